@@ -1,0 +1,1 @@
+"""The loop, the local planner, skills and batches."""

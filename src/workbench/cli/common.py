@@ -1,0 +1,58 @@
+"""The options and the printing that commands share."""
+
+from __future__ import annotations
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from workbench.core.errors import UsageError
+from workbench.core.jsontext import Json, dumps, loads
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+    from workbench.app import Workbench
+
+home_option = click.option(
+    "--home",
+    type=click.Path(file_okay=False, path_type=Path),
+    help="The workspace. Default: WORKBENCH_HOME, else the nearest workspace upward, else here.",
+)
+json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
+
+
+def open_workbench(home: Path | None) -> Workbench:
+    """A workbench that closes when the command ends."""
+    from workbench.app import Workbench
+
+    return click.get_current_context().with_resource(Workbench(home))
+
+
+def json_object(text: str | None, what: str = "The arguments") -> Json:
+    """A JSON object given on the command line; empty when there is none."""
+    try:
+        value = loads(text or "{}")
+    except ValueError as error:
+        raise UsageError(f'{what} are not JSON ({error}). Write them like \'{{"name": "value"}}\'.') from error
+    if not isinstance(value, dict):
+        raise UsageError(f'{what} must be a JSON object, like \'{{"name": "value"}}\'.')
+    return value
+
+
+def echo_json(value: Any) -> None:
+    click.echo(dumps(value, indent=True))
+
+
+def echo_frame(frame: pd.DataFrame, *, as_json: bool, empty: str = "Nothing to show.") -> None:
+    """A table for a person, or a JSON list of rows."""
+    import pandas as pd
+
+    if as_json:
+        echo_json(loads(frame.to_json(orient="records", date_format="iso", default_handler=str)))
+    elif frame.empty:
+        click.echo(empty)
+    else:
+        with pd.option_context("display.unicode.east_asian_width", True):
+            click.echo(frame.to_string(index=False, max_colwidth=70, na_rep="", justify="left"))

@@ -1,0 +1,59 @@
+"""``workbench.toml``. Each part of the product reads its own section, through its own model."""
+
+from __future__ import annotations
+
+import tomllib
+from pathlib import Path
+from typing import Any, TypeVar
+from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
+
+from workbench.core.errors import UsageError, did_you_mean
+from workbench.core.jsontext import Json
+from workbench.text.decode import read_text
+from workbench.text.structured import validated
+
+T = TypeVar("T")
+
+_KEYS = (
+    *("timezone", "connections", "policy", "tools", "skills", "redaction", "agent", "models", "prices", "routing"),
+    *("evals", "checkup", "rollouts", "proxy", "reports", "schedule", "notify"),
+)
+
+
+class Settings:
+    def __init__(self, data: Json | None = None, name: str = "workbench.toml") -> None:
+        self._data = data or {}
+        self._name = name
+        self._sections: dict[str, Any] = {}
+        for key in self._data:
+            if key not in _KEYS:
+                raise UsageError(f'{name}: unknown setting "{key}".{did_you_mean(key, _KEYS)}')
+
+    @classmethod
+    def load(cls, path: Path) -> Settings:
+        """The file's settings; the defaults when there is no file."""
+        if not path.exists():
+            return cls()
+        try:
+            return cls(tomllib.loads(read_text(path, 2**20)), path.name)
+        except (tomllib.TOMLDecodeError, RecursionError) as error:
+            raise UsageError(f"{path.name} is not valid TOML: {error}.") from error
+
+    def section(self, key: str, shape: type[T]) -> T:
+        """The table ``[key]`` as ``shape``, which gives the defaults."""
+        if key not in self._sections:
+            self._sections[key] = validated(shape, self._data.get(key, {}), self._name, key)
+        section: T = self._sections[key]
+        return section
+
+    @property
+    def timezone(self) -> ZoneInfo:
+        """Where days and weeks begin, and how a time with no zone is read."""
+        return zone(str(self._data.get("timezone", "UTC")))
+
+
+def zone(name: str) -> ZoneInfo:
+    try:
+        return ZoneInfo(name)
+    except (ZoneInfoNotFoundError, ValueError, OSError):
+        raise UsageError(f'No time zone "{name}". Use a name such as "UTC" or "Asia/Shanghai".') from None

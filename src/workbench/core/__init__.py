@@ -1,0 +1,1 @@
+"""Records and errors. No I/O, and no mcp, IPython or plotly."""

@@ -1,0 +1,23 @@
+"""How a record shows itself in a notebook without knowing any HTML.
+
+``workbench.ui`` registers a static view for each record type with ``static_html.register``.
+"""
+
+from __future__ import annotations
+
+from functools import singledispatch
+
+
+@singledispatch
+def static_html(record: object) -> str | None:
+    """Escaped, self-contained HTML for ``record``, or None when no view is registered."""
+    return None
+
+
+class Displayable:
+    """A record that notebooks show through its registered static view."""
+
+    __slots__ = ()
+
+    def _repr_html_(self) -> str | None:
+        return static_html(self)

@@ -1,0 +1,91 @@
+"""A finding: any detection, from any tool or check."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from typing import Any, Literal
+
+from workbench.core.jsontext import Json, content_hash
+
+Severity = Literal["high", "medium", "low", "info"]
+Verdict = Literal["confirmed", "false_positive"]
+
+SEVERITIES: tuple[Severity, ...] = ("high", "medium", "low", "info")
+VERDICTS: tuple[Verdict, ...] = ("confirmed", "false_positive")
+
+
+@dataclass(slots=True)
+class Finding:
+    """What was detected, about what, and on what evidence.
+
+    Each piece of ``evidence`` has an optional ``label`` and one of: ``text`` (with ``offset`` and ``length`` of the
+    part to highlight), ``image`` (a data URI, with a ``box`` of x, y, width, height), or any JSON as ``data``.
+    """
+
+    id: str
+    subject: str
+    kind: str
+    severity: Severity
+    confidence: float
+    summary: str
+    evidence: list[Json]
+    trace_id: str
+    #: The steps of the trace that the finding rests on; the one that reported it is last.
+    steps: list[int]
+    tool: str
+    #: Where the subject came from: a marketplace, a site, a document.
+    source: str = ""
+    #: The reporter is unsure, and asks for a person's verdict.
+    needs_review: bool = False
+    created_at: float = 0.0
+    origin: str = "live"
+    verdict: Verdict | None = None
+    note: str = ""
+    detail: Json = field(default_factory=dict)
+
+
+def reported_findings(result: Any, *, trace_id: str, step: int, tool: str, at: float, origin: str) -> list[Finding]:
+    """The findings in a result's ``findings`` field. An entry with no ``subject`` and ``kind`` is not one."""
+    entries = result.get("findings") if isinstance(result, dict) else None
+    if not isinstance(entries, list):
+        return []
+    return [
+        Finding(
+            id="f-" + content_hash([trace_id, step, position])[:12],
+            subject=str(entry["subject"]),
+            kind=str(entry["kind"]),
+            severity=_severity(entry.get("severity")),
+            confidence=_confidence(entry.get("confidence")),
+            summary=str(entry.get("summary") or ""),
+            evidence=_evidence(entry.get("evidence")),
+            trace_id=trace_id,
+            steps=[*(n for n in _listed(entry.get("steps")) if isinstance(n, int) and n != step), step],
+            tool=tool,
+            source=str(entry.get("source") or ""),
+            needs_review=bool(entry.get("needs_review")),
+            created_at=at,
+            origin=origin,
+            detail={key: value for key, value in entry.items() if key not in _OWN_FIELDS},
+        )
+        for position, entry in enumerate(entries)
+        if isinstance(entry, dict) and entry.get("subject") not in (None, "") and entry.get("kind")
+    ]
+
+
+_OWN_FIELDS = {"subject", "kind", "severity", "confidence", "summary", "evidence", "steps", "source", "needs_review"}
+
+
+def _severity(value: Any) -> Severity:
+    return next((severity for severity in SEVERITIES if severity == str(value).lower()), "info")
+
+
+def _confidence(value: Any) -> float:
+    return min(1.0, max(0.0, float(value))) if isinstance(value, int | float) else 1.0
+
+
+def _listed(value: Any) -> list[Any]:
+    return value if isinstance(value, list) else [] if value is None else [value]
+
+
+def _evidence(value: Any) -> list[Json]:
+    return [piece if isinstance(piece, dict) else {"text": str(piece)} for piece in _listed(value)]

@@ -1,0 +1,37 @@
+"""A rate with its count and interval, spelled the same in every view."""
+
+from __future__ import annotations
+
+from math import sqrt
+
+_Z_95 = 1.959963984540054
+
+
+def wilson(hits: int, total: int) -> tuple[float, float]:
+    """The 95% Wilson score interval. With no trials it is the whole range."""
+    if total == 0:
+        return 0.0, 1.0
+    centre = hits + _Z_95**2 / 2
+    spread = _Z_95 * sqrt(hits * (total - hits) / total + _Z_95**2 / 4)
+    scale = total + _Z_95**2
+    return 0.0 if hits == 0 else (centre - spread) / scale, 1.0 if hits == total else (centre + spread) / scale
+
+
+def rate(hits: int, total: int) -> str:
+    """For example ``90% (45 of 50; 79–96%)``."""
+    if total == 0:
+        return "no data"
+    low, high = wilson(hits, total)
+    return f"{percent(hits / total)} ({hits:,} of {total:,}; {percent(low)[:-1]}–{percent(high)})"
+
+
+def percent(share: float) -> str:
+    """Whole percent, but never rounded to all or nothing when it is neither."""
+    if 0.995 <= share < 1 or 0 < share <= 0.005:
+        return f"{min(max(share, 0.001), 0.999):.1%}"
+    return f"{share:.0%}"
+
+
+def counted(count: int, noun: str, plural: str | None = None) -> str:
+    """``1 tool``, ``2,000 tools``."""
+    return f"{count:,} {noun if count == 1 else plural or noun + 's'}"

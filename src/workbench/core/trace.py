@@ -1,0 +1,129 @@
+"""A trace and its steps: the one kind of record that every view is made from."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any, Literal
+
+from workbench.core.display import Displayable
+from workbench.core.errors import ErrorKind
+from workbench.core.jsontext import Json
+from workbench.core.reply import Reply
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+Origin = Literal["live", "eval", "probe", "shadow", "imported", "sample"]
+TraceKind = Literal["call", "ask", "skill", "proxy", "import"]
+TraceStatus = Literal["running", "completed", "awaiting_approval", "needs_input", "needs_review", "stopped", "failed"]
+#: ``model`` is one turn of a model, with its text as the result. ``skill`` is the parent of a nested skill's steps.
+#: ``approval`` is a call that waits for a person. ``note`` is a decision of the workbench: routing, a skipped step.
+StepKind = Literal["call_tool", "read_resource", "get_prompt", "model", "skill", "approval", "note"]
+StepStatus = Literal["running", "ok", "failed", "waiting", "skipped"]
+
+#: Origins that count as use of a tool. Evaluations, probes and shadow calls never do.
+USAGE_ORIGINS: tuple[Origin, ...] = ("live", "imported", "sample")
+#: Step kinds that are a request to a server.
+CALL_KINDS: tuple[StepKind, ...] = ("call_tool", "read_resource", "get_prompt")
+
+STEP_COLUMNS = (
+    "trace_id",
+    "step",
+    "kind",
+    "tool",
+    "arguments",
+    "result",
+    "ok",
+    "error_kind",
+    "started_at",
+    "duration_ms",
+    "origin",
+    "error",
+    "attempts",
+    "parent",
+)
+
+
+@dataclass(slots=True)
+class Step(Displayable):
+    """One thing that happened in a trace. Times are epoch seconds."""
+
+    trace_id: str
+    step: int
+    kind: StepKind
+    started_at: float
+    #: ``server.tool``, a resource's URI, ``server.prompt``, a skill's name or a model's name.
+    tool: str | None = None
+    arguments: Json | None = None
+    result: Any = None
+    status: StepStatus = "running"
+    error: str | None = None
+    error_kind: ErrorKind | None = None
+    duration_ms: float | None = None
+    origin: Origin = "live"
+    attempts: int = 1
+    #: The number of the step that this one is nested under.
+    parent: int | None = None
+    #: What else is known, such as ``proposed`` arguments, ``attachments``, ``progress``, ``usage`` or ``approval``.
+    detail: Json = field(default_factory=dict)
+    #: The server's whole answer. It is there for the caller only, and is never stored.
+    reply: Reply | None = field(default=None, repr=False, compare=False)
+
+    @property
+    def ok(self) -> bool:
+        return self.status == "ok"
+
+    def to_dict(self) -> Json:
+        return {name: getattr(self, name) for name in (*STEP_COLUMNS, "status", "detail")}
+
+
+@dataclass(slots=True)
+class Trace(Displayable):
+    """One run from request to answer. Times are epoch seconds."""
+
+    id: str
+    kind: TraceKind
+    started_at: float
+    request: str = ""
+    status: TraceStatus = "running"
+    #: The outcome in words. For a run that did not complete, why not and what is needed.
+    answer: str | None = None
+    #: The outcome as data, where there is any: a skill's output.
+    result: Any = None
+    origin: Origin = "live"
+    model: str | None = None
+    skill: str | None = None
+    catalog_hash: str | None = None
+    ended_at: float | None = None
+    #: What else is known, such as a skill's ``input``, the tools ``offered`` or the ``usage`` of tokens.
+    detail: Json = field(default_factory=dict)
+    steps: list[Step] = field(default_factory=list, repr=False)
+
+    def to_frame(self) -> pd.DataFrame:
+        """A row a step, with the columns of ``wb.steps()``."""
+        return steps_frame([getattr(step, name) for name in STEP_COLUMNS] for step in self.steps)
+
+    def to_dict(self) -> Json:
+        names = [name for name in self.__dataclass_fields__ if name != "steps"]
+        return {**{name: getattr(self, name) for name in names}, "steps": [step.to_dict() for step in self.steps]}
+
+
+def steps_frame(rows: Iterable[Sequence[Any]]) -> pd.DataFrame:
+    """The public DataFrame of steps, from rows in the order of ``STEP_COLUMNS``."""
+    import pandas as pd
+
+    # Object columns keep a result of 5 an int beside a result of None.
+    frame = pd.DataFrame(list(rows), columns=list(STEP_COLUMNS), dtype=object)
+    frame = frame.astype({"step": "int64", "ok": "bool", "duration_ms": "float64", "attempts": "int64"})
+    frame = frame.astype({"parent": "Int64", **dict.fromkeys(("trace_id", "kind", "tool", "origin"), "str")})
+    frame = frame.astype({"error_kind": "str", "error": "str"})
+    frame["started_at"] = timestamps(frame["started_at"])
+    return frame
+
+
+def timestamps(seconds: pd.Series[Any]) -> pd.Series[pd.Timestamp]:
+    """Epoch seconds as UTC timestamps."""
+    import pandas as pd
+
+    return pd.to_datetime((seconds.astype("float64") * 1e6).round(), unit="us", utc=True).dt.as_unit("us")

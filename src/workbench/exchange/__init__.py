@@ -1,0 +1,1 @@
+"""Traces in and out: OTLP, transcripts, JSONL and tables."""

@@ -1,0 +1,1 @@
+"""The checkup: probes, usage, descriptions, drift and overlap."""

@@ -1,0 +1,1 @@
+"""Alerts and summaries to chat and e-mail."""

@@ -1,0 +1,1 @@
+"""Papermill reports and audit packs."""

@@ -1,0 +1,1 @@
+"""Decoding, tokenizing and redacting text."""

@@ -1,0 +1,1 @@
+"""Widgets, charts and static HTML."""
