@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from pathlib import Path
 
 from workbench.core.errors import UsageError
@@ -14,8 +15,10 @@ def decode(data: bytes, name: str) -> str:
     """Text saved as UTF-8, UTF-16, GBK or Windows-1252. ``name`` is for the error."""
     from charset_normalizer import from_bytes
 
-    # Threshold 1: the text may be as messy as it likes (disguised brands are); only the encoding is in question.
-    match = from_bytes(data, cp_isolation=_ENCODINGS, preemptive_behaviour=False, threshold=1.0).best()
+    # No threshold: the text may be as messy as it likes (disguised brands are); only the encoding is in question.
+    matches = from_bytes(data, cp_isolation=_ENCODINGS, preemptive_behaviour=False, threshold=math.inf)
+    # Bytes are hardly ever valid UTF-8 by accident, so that reading wins however odd it looks.
+    match = min(matches, key=lambda m: (m.encoding != "utf_8", m.chaos, _ENCODINGS.index(m.encoding)), default=None)
     if match is None:
         raise UsageError(f"{name} is not text in a known encoding. Save it as UTF-8.")
     return str(match)

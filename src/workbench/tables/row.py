@@ -1,0 +1,75 @@
+"""One row of a user's table."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from datetime import UTC, date, datetime, tzinfo
+from typing import Any, TypeVar
+
+from workbench.core.errors import UsageError
+from workbench.tables import cells
+
+T = TypeVar("T")
+
+
+@dataclass(frozen=True, slots=True)
+class BadRow:
+    """A row that could not be split into its columns."""
+
+    source: str
+    number: int
+    problem: str
+
+    def __str__(self) -> str:
+        return f"{self.source}, row {self.number}: {self.problem}."
+
+
+@dataclass(slots=True)
+class Row:
+    """``number`` is the one that a spreadsheet or an editor shows; in a JSON list or a DataFrame it counts from 1.
+
+    ``values`` has the known columns under their canonical names and the others under their own. An empty cell is None.
+    The ``as_`` methods give None for an empty cell, and raise a ``UsageError`` that names the row and the column.
+    """
+
+    source: str
+    number: int
+    values: dict[str, Any]
+    #: False in a file split at semicolons, which is how spreadsheets with a decimal comma save.
+    dot_decimal: bool = True
+
+    def get(self, column: str, default: Any = None) -> Any:
+        value = self.values.get(column)
+        return default if value is None else value
+
+    def text(self, column: str) -> str:
+        return cells.text(self.values.get(column))
+
+    def as_list(self, column: str) -> list[Any]:
+        return cells.items(self.values.get(column))
+
+    def as_number(self, column: str) -> float | None:
+        return self._read(column, lambda value: cells.number(value, dot_decimal=self.dot_decimal))
+
+    def as_boolean(self, column: str) -> bool | None:
+        return self._read(column, cells.boolean)
+
+    def as_moment(self, column: str, zone: tzinfo = UTC) -> datetime | None:
+        return self._read(column, lambda value: cells.moment(value, zone))
+
+    def as_day(self, column: str) -> date | None:
+        return self._read(column, cells.day)
+
+    @property
+    def where(self) -> str:
+        return f"{self.source}, row {self.number}"
+
+    def error(self, problem: str) -> UsageError:
+        return UsageError(f"{self.where}: {problem}")
+
+    def _read(self, column: str, reader: Callable[[Any], T]) -> T:
+        try:
+            return reader(self.values.get(column))
+        except ValueError as error:
+            raise self.error(f"{column}: {error}.") from None

@@ -1,0 +1,113 @@
+"""Writing a table so that a spreadsheet shows its text and computes none of it."""
+
+from __future__ import annotations
+
+import csv
+import io
+import os
+import re
+import uuid
+from collections.abc import Iterable, Mapping, Sequence
+from datetime import date, datetime
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, TypeAlias, cast
+
+from workbench.core.errors import UsageError
+from workbench.core.jsontext import dumps
+from workbench.tables.read import SUFFIXES
+from workbench.tables.records import frame_records
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+Rows: TypeAlias = "pd.DataFrame | Iterable[Mapping[str, Any]]"
+
+MAX_XLSX_CELL = 32_767
+_CUT = "… [cut: the rest is past a cell's limit]"
+_FORMULA = re.compile(r"'*\s*[=+\-@＝＋－＠]")
+_SIGNED_NUMBER = re.compile(r"-\d+(\.\d+)?")
+
+
+def write_table(rows: Rows, path: str | os.PathLike[str], columns: Sequence[str] | None = None) -> Path:
+    """Write CSV, TSV, xlsx, JSON or JSONL, by the suffix. The file is replaced whole or not at all."""
+    target = Path(path).expanduser()
+    data = table_bytes(rows, target.suffix, columns)
+    draft = target.with_name(f".{uuid.uuid4().hex}.tmp")
+    try:
+        target.parent.mkdir(parents=True, exist_ok=True)
+        try:
+            draft.write_bytes(data)
+            draft.replace(target)
+        finally:
+            draft.unlink(missing_ok=True)
+    except OSError as error:
+        raise UsageError(f"Cannot write {target}: {error.strerror}.") from error
+    return target
+
+
+def table_bytes(rows: Rows, suffix: str, columns: Sequence[str] | None = None) -> bytes:
+    """The content of such a file. ``columns`` picks and orders the columns, and heads a table with no rows."""
+    suffix = suffix.lower()
+    if suffix not in SUFFIXES:
+        raise UsageError(f'Cannot write a table as "{suffix}". End the name with {", ".join(SUFFIXES)}.')
+    if hasattr(rows, "itertuples"):
+        frame = cast("pd.DataFrame", rows)
+        columns, rows = columns or list(frame.columns), frame_records(frame)
+    records = [{name: row.get(name) for name in columns} if columns else dict(row) for row in rows]
+    if suffix == ".json":
+        return (dumps(records, indent=True) + "\n").encode()
+    if suffix == ".jsonl":
+        return "".join(dumps(record) + "\n" for record in records).encode()
+    header = list(columns or dict.fromkeys(name for record in records for name in record))
+    grid = [header, *([_flat(record.get(name)) for name in header] for record in records)]
+    if suffix == ".xlsx":
+        return _workbook(grid)
+    text = io.StringIO()
+    csv.writer(text, delimiter="\t" if suffix == ".tsv" else ",").writerows(map(guarded, row) for row in grid)
+    # Without the byte-order mark, Excel reads the file in the local code page and garbles Chinese.
+    return text.getvalue().encode("utf-8-sig", errors="replace")
+
+
+def guarded(cell: Any) -> Any:
+    """Text that a spreadsheet would compute gets a leading apostrophe, which ``read_rows`` takes off again."""
+    risky = isinstance(cell, str) and _FORMULA.match(cell) and not _SIGNED_NUMBER.fullmatch(cell)
+    return f"'{cell}" if risky else cell
+
+
+def _flat(value: Any) -> Any:
+    if isinstance(value, dict | list | tuple):
+        return dumps(value)
+    if isinstance(value, datetime) and value.tzinfo:
+        return value.isoformat()  # A spreadsheet's own dates have no zone.
+    if isinstance(value, float) and value != value:
+        return None
+    return value if value is None or isinstance(value, str | int | float | date) else str(value)
+
+
+def _workbook(grid: list[list[Any]]) -> bytes:
+    from openpyxl import Workbook
+    from openpyxl.cell.cell import ILLEGAL_CHARACTERS_RE, WriteOnlyCell
+    from openpyxl.utils import get_column_letter
+
+    book = Workbook(write_only=True)
+    sheet = book.create_sheet()
+    sheet.freeze_panes = "A2"
+    for position, column in enumerate(zip(*grid[:200], strict=True), 1):
+        longest = max(len(str(value or "")) for value in column)
+        sheet.column_dimensions[get_column_letter(position)].width = min(max(longest + 2, 10), 60)
+
+    def cell(value: Any) -> Any:
+        if isinstance(value, int) and abs(value) >= 10**15:
+            value = str(value)  # A spreadsheet keeps 15 digits.
+        if not isinstance(value, str):
+            return value
+        value = ILLEGAL_CHARACTERS_RE.sub("\ufffd", value.encode(errors="replace").decode())
+        text = WriteOnlyCell(sheet, value if len(value) <= MAX_XLSX_CELL else value[: MAX_XLSX_CELL - len(_CUT)] + _CUT)
+        text.data_type = "s"
+        return text
+
+    for row in grid:
+        sheet.append([cell(value) for value in row])
+    content = io.BytesIO()
+    book.save(content)
+    return content.getvalue()
