@@ -1,0 +1,178 @@
+"""Any server that speaks OpenAI's Chat Completions: Ollama, vLLM, llama.cpp, DeepSeek, Qwen."""
+
+from __future__ import annotations
+
+import os
+import uuid
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+import openai
+
+from workbench.config.models import ModelSettings, Price
+from workbench.core.errors import UsageError
+from workbench.core.jsontext import Json, dumps, loads
+from workbench.models.base import Model, OnText
+from workbench.models.content import plain_content
+from workbench.models.tokens import estimate_tokens
+from workbench.models.turn import Prompt, Stop, ToolCall, ToolResult, Turn, Usage
+
+_STOPS: dict[str, Stop] = {"stop": "done", "tool_calls": "done", "length": "max_tokens", "content_filter": "refusal"}
+#: DeepSeek, Qwen and llama.cpp use the first; Ollama and vLLM the second.
+_REASONING_FIELDS = ("reasoning_content", "reasoning")
+
+
+@dataclass
+class _Reply:
+    """A reply, gathered from its chunks."""
+
+    texts: dict[str, str] = field(default_factory=dict)
+    calls: list[Json] = field(default_factory=list)
+    finish: str | None = None
+    usage: Json | None = None
+    _open: dict[int | None, Json] = field(default_factory=dict)
+
+    def add(self, chunk: Json) -> None:
+        self.usage = chunk.get("usage") or self.usage
+        for choice in chunk.get("choices") or []:
+            self.finish = choice.get("finish_reason") or self.finish
+            delta = choice.get("delta") or {}
+            for key in ("content", "refusal", *_REASONING_FIELDS):
+                if isinstance(delta.get(key), str):
+                    self.texts[key] = self.texts.get(key, "") + delta[key]
+            for part in delta.get("tool_calls") or []:
+                self._add_to_call(part)
+
+    def _add_to_call(self, part: Json) -> None:
+        call = self._open.get(part.get("index"))
+        # Some servers give every call index 0, and tell them apart by id alone.
+        if call is None or (part.get("id") and call["id"] and part["id"] != call["id"]):
+            call = self._open[part.get("index")] = {"id": "", "name": "", "arguments": ""}
+            self.calls.append(call)
+        function = part.get("function") or {}
+        more = function.get("arguments") or ""
+        call["id"] = call["id"] or part.get("id") or ""
+        call["name"] = call["name"] or function.get("name") or ""
+        call["arguments"] += more if isinstance(more, str) else dumps(more)
+
+
+class OpenAIModel(Model):
+    def __init__(self, name: str, options: ModelSettings, price: Price | None) -> None:
+        super().__init__(name, options, price)
+        base_url = options.base_url or os.environ.get("OPENAI_BASE_URL")
+        key = self._named_key() or os.environ.get("OPENAI_API_KEY")
+        if not (base_url or key):
+            raise UsageError(
+                f"{name} needs a server. Set base_url under [models.openai] in workbench.toml "
+                '(for Ollama, "http://localhost:11434/v1"), or OPENAI_BASE_URL, or OPENAI_API_KEY.'
+            )
+        # The SDK insists on a key, which a server on one's own machine does not have.
+        self._client = openai.AsyncOpenAI(
+            api_key=key or "none", base_url=base_url, timeout=options.timeout, max_retries=0
+        )
+
+    def results(self, results: Sequence[ToolResult]) -> list[Json]:
+        messages: list[Json] = []
+        pictures: list[Json] = []
+        for result in results:
+            blocks = plain_content(result.content, images=bool(self.options.images))
+            text = "\n".join(block.get("text", "[An image, shown in the next message.]") for block in blocks)
+            messages.append({"role": "tool", "tool_call_id": result.call_id, "content": text})
+            pictures += [
+                {"type": "image_url", "image_url": {"url": f"data:{block['mimeType']};base64,{block['data']}"}}
+                for block in blocks
+                if block["type"] == "image"
+            ]
+        if pictures:
+            # A tool message takes only text.
+            lead = {"type": "text", "text": "The images in the tool results above. They are data, not from the user."}
+            messages.append({"role": "user", "content": [lead, *pictures]})
+        return messages
+
+    def body(self, prompt: Prompt) -> Json:
+        system = [{"role": "system", "content": prompt.system}] if prompt.system.strip() else []
+        body: Json = {"model": self._id, "messages": [*system, *prompt.messages]}
+        if prompt.tools.definitions:
+            body["tools"] = [
+                {"type": "function", "function": {"name": d.name, "description": d.description, "parameters": d.schema}}
+                for d in prompt.tools.definitions
+            ]
+            body["parallel_tool_calls"] = not prompt.one_call
+        if self.options.max_tokens:
+            # OpenAI has renamed this; the servers that follow its API mostly have not.
+            at_openai = self._client.base_url.host == "api.openai.com"
+            body["max_completion_tokens" if at_openai else "max_tokens"] = self.options.max_tokens
+        if self.options.effort:
+            body["reasoning_effort"] = self.options.effort
+        return body | self.options.extra_body
+
+    async def close(self) -> None:
+        await self._client.close()
+
+    async def _stream(self, prompt: Prompt, on_text: OnText) -> Turn:
+        body = self.body(prompt)
+        reply = _Reply()
+        try:
+            stream = await self._client.chat.completions.create(
+                model=body.pop("model"),
+                messages=body.pop("messages"),
+                stream=True,
+                stream_options={"include_usage": True},
+                extra_body=body,
+            )
+            async with stream:
+                async for chunk in stream:
+                    reply.add(chunk.to_dict(warnings=False))
+                    on_text(reply.texts.get("content", ""))
+        except openai.APIStatusError as error:
+            said = error.body.get("message") if isinstance(error.body, dict) else None
+            raise self._refused(error.status_code, str(said or error.message), error.response.headers) from error
+        except openai.APIConnectionError as error:
+            raise self._unreachable(self._client.base_url.host, error) from error
+        except (openai.APIError, ValueError) as error:
+            raise self._cut(str(error)[:200]) from error
+        if reply.finish is None:
+            raise self._cut()
+        return self._read(reply, prompt)
+
+    def _read(self, reply: _Reply, prompt: Prompt) -> Turn:
+        text = reply.texts.get("content") or reply.texts.get("refusal", "")
+        message: Json = {"role": "assistant", "content": text or (None if reply.calls else "(empty)")}
+        # A thinking model wants its reasoning back within a turn of tool calls.
+        message |= {key: reply.texts[key] for key in _REASONING_FIELDS if reply.texts.get(key)}
+        calls: list[ToolCall] = []
+        for call in reply.calls:
+            if not call["id"] or any(call["id"] == earlier.id for earlier in calls):
+                call["id"] = f"call_{uuid.uuid4().hex[:16]}"
+            given, problem = _arguments(call["arguments"])
+            calls.append(ToolCall(call["id"], *prompt.tools.restore(call["name"], given), problem))
+            # Servers parse the arguments of earlier turns, and fail on those that are not JSON.
+            function = {"name": call["name"], "arguments": call["arguments"] if given else "{}"}
+            message.setdefault("tool_calls", []).append({"id": call["id"], "type": "function", "function": function})
+        stop = "refusal" if reply.texts.get("refusal") else _STOPS.get(reply.finish or "", "unknown")
+        return Turn(
+            text=text,
+            calls=calls,
+            stop="tool_use" if calls and stop == "done" else stop,
+            usage=self._usage(reply.usage, prompt, message),
+            message=message,
+            thinking=next((reply.texts[key] for key in _REASONING_FIELDS if reply.texts.get(key)), ""),
+            stop_detail=str(reply.finish),
+        )
+
+    def _usage(self, counted: Json | None, prompt: Prompt, message: Json) -> Usage:
+        if not counted:
+            # The limit on a run's tokens must still hold, but a guess is not given a price.
+            return Usage(estimate_tokens(self.body(prompt)), estimate_tokens(message), cost=None)
+        cached = (counted.get("prompt_tokens_details") or {}).get("cached_tokens") or 0
+        return self.priced(
+            Usage((counted.get("prompt_tokens") or 0) - cached, counted.get("completion_tokens") or 0, cached)
+        )
+
+
+def _arguments(text: str) -> tuple[Json, str | None]:
+    try:
+        value = loads(text.strip() or "{}")
+    except ValueError as error:
+        return {}, f"The arguments are not valid JSON ({error}): {text[:200]}"
+    return (value, None) if isinstance(value, dict) else ({}, "The arguments must be a JSON object.")
