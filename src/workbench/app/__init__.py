@@ -1,1 +1,16 @@
-"""The Workbench."""
+"""The Workbench. Each topic's methods are in a module of their own, and only wire and delegate."""
+
+from __future__ import annotations
+
+from workbench.app.calls import CallsApi
+from workbench.app.findings import FindingsApi
+from workbench.app.traces import TracesApi
+
+
+class Workbench(CallsApi, TracesApi, FindingsApi):
+    """A workspace, its store, and connections to its MCP servers. Use it as a context manager, or ``close()`` it.
+
+    ``home`` holds mcp.json, workbench.toml, skills/ and probes.yaml, all optional, and the store. The default is
+    WORKBENCH_HOME, else the nearest workspace upward, else here. ``servers`` is another config file, or the same
+    as a dict. Servers start on first use.
+    """

@@ -20,4 +20,5 @@ class Displayable:
     __slots__ = ()
 
     def _repr_html_(self) -> str | None:
-        return static_html(self)
+        # What is shown gets saved with the notebook, so a record that has a redacted twin shows the twin.
+        return static_html(getattr(self, "stored", None) or self)

@@ -45,6 +45,10 @@ class UsageError(WorkbenchError):
     """Wrong use: a bad argument, option or input file. The command line exits 2."""
 
 
+class StoreError(WorkbenchError):
+    """The store cannot be read or written: it is full, locked, damaged or from a newer version."""
+
+
 class CallError(WorkbenchError):
     """A call failed. The gateway turns this into a failed step; it does not reach the caller."""
 

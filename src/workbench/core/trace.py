@@ -45,7 +45,7 @@ STEP_COLUMNS = (
 )
 
 
-@dataclass(slots=True)
+@dataclass(slots=True, repr=False)
 class Step(Displayable):
     """One thing that happened in a trace. Times are epoch seconds."""
 
@@ -68,7 +68,14 @@ class Step(Displayable):
     #: What else is known, such as ``proposed`` arguments, ``attachments``, ``progress``, ``usage`` or ``approval``.
     detail: Json = field(default_factory=dict)
     #: The server's whole answer. It is there for the caller only, and is never stored.
-    reply: Reply | None = field(default=None, repr=False, compare=False)
+    reply: Reply | None = field(default=None, compare=False)
+    #: The redacted twin of a step that holds real values; None on a step that came from the store.
+    stored: Step | None = field(default=None, compare=False)
+
+    def __repr__(self) -> str:
+        shown = self.stored or self
+        outcome = f"{shown.error_kind}: {shown.error}" if shown.error_kind else shown.status
+        return f"<Step {shown.step} {shown.tool or shown.kind}: {outcome[:300]}>"
 
     @property
     def ok(self) -> bool:
@@ -78,7 +85,7 @@ class Step(Displayable):
         return {name: getattr(self, name) for name in (*STEP_COLUMNS, "status", "detail")}
 
 
-@dataclass(slots=True)
+@dataclass(slots=True, repr=False)
 class Trace(Displayable):
     """One run from request to answer. Times are epoch seconds."""
 
@@ -98,14 +105,20 @@ class Trace(Displayable):
     ended_at: float | None = None
     #: What else is known, such as a skill's ``input``, the tools ``offered`` or the ``usage`` of tokens.
     detail: Json = field(default_factory=dict)
-    steps: list[Step] = field(default_factory=list, repr=False)
+    steps: list[Step] = field(default_factory=list)
+    #: The redacted twin of a trace that holds real values; None on a trace that came from the store.
+    stored: Trace | None = field(default=None, compare=False)
+
+    def __repr__(self) -> str:
+        answer = (self.stored or self).answer
+        return f"<Trace {self.id[:8]} {self.status}, {len(self.steps)} steps{': ' + answer[:300] if answer else ''}>"
 
     def to_frame(self) -> pd.DataFrame:
         """A row a step, with the columns of ``wb.steps()``."""
         return steps_frame([getattr(step, name) for name in STEP_COLUMNS] for step in self.steps)
 
     def to_dict(self) -> Json:
-        names = [name for name in self.__dataclass_fields__ if name != "steps"]
+        names = [name for name in self.__dataclass_fields__ if name not in ("steps", "stored")]
         return {**{name: getattr(self, name) for name in names}, "steps": [step.to_dict() for step in self.steps]}
 
 

@@ -1,0 +1,60 @@
+"""Where a suspended run waits: unredacted, readable by its owner alone, never exported, erased when the run ends."""
+
+from __future__ import annotations
+
+from dataclasses import asdict
+from pathlib import Path
+
+from workbench.config.workspace import Workspace
+from workbench.core.errors import UsageError
+from workbench.core.jsontext import Json, content_hash, dumps, loads
+from workbench.core.trace import Trace, TraceStatus
+from workbench.gateway.approval import ApprovalRequest, Decision
+from workbench.gateway.run import Run
+
+
+class Suspended:
+    def __init__(self, workspace: Workspace) -> None:
+        self._workspace = workspace
+
+    def suspend(self, run: Run, state: Json, status: TraceStatus = "awaiting_approval", answer: str = "") -> Trace:
+        """Keep ``state`` with the run's pending approvals and bound arguments, and end the trace as waiting."""
+        pending = run.approvals.pending
+        path = self._path(run.trace.id)
+        draft = path.with_suffix(".new")
+        draft.touch(mode=0o600)
+        saved = {"state": state, "pending": [asdict(request) for request in pending], "bound": run.bound}
+        draft.write_text(dumps({"version": 1, **saved}), encoding="utf-8")
+        draft.replace(path)
+        tools = ", ".join(dict.fromkeys(request.tool for request in pending))
+        return run.finish(status, answer or f"Waiting for a person to approve {tools}.")
+
+    def pending(self, trace_id: str) -> list[ApprovalRequest]:
+        """The exact calls that wait for a decision."""
+        return [ApprovalRequest(**request) for request in self._load(trace_id)["pending"]]
+
+    def state(self, trace_id: str) -> Json:
+        state: Json = self._load(trace_id)["state"]
+        return state
+
+    def take(self, run: Run, decision: Decision | None) -> Json:
+        """The state of a reopened run, with ``decision`` given for each pending call. The file is erased."""
+        saved = self._load(run.trace.id)
+        self._path(run.trace.id).unlink()
+        run.bound = saved["bound"]
+        for request in saved["pending"] if decision else ():
+            assert decision is not None
+            run.approvals.give(request["tool"], request["arguments"], decision)
+        state: Json = saved["state"]
+        return state
+
+    def _load(self, trace_id: str) -> Json:
+        try:
+            saved: Json = loads(self._path(trace_id).read_bytes())
+        except FileNotFoundError:
+            raise UsageError(f"Trace {trace_id[:8]} is not waiting for anything in this workspace.") from None
+        return saved
+
+    def _path(self, trace_id: str) -> Path:
+        # An imported trace's id may be any text, so it is never used as a file name.
+        return self._workspace.state("suspended") / f"{content_hash(trace_id)}.json"

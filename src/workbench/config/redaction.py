@@ -1,0 +1,49 @@
+"""The ``[redaction]`` settings, and the redactor that they describe."""
+
+from __future__ import annotations
+
+import os
+import re
+import secrets
+from typing import Annotated, Literal
+
+from filelock import FileLock
+from pydantic import Field, StringConstraints
+
+from workbench.config.settings import Settings
+from workbench.config.workspace import Workspace
+from workbench.text.redact import Redactor
+from workbench.text.structured import Strict
+
+_PROVIDER_KEYS = ("ANTHROPIC_API_KEY", "ANTHROPIC_AUTH_TOKEN", "OPENAI_API_KEY")
+
+
+class RedactionSettings(Strict):
+    #: Environment variables whose values are secrets.
+    env: list[str] = Field(default_factory=list)
+    #: The user's own regular expressions, by the label that their placeholders get.
+    patterns: dict[Annotated[str, StringConstraints(pattern=r"^[a-z_]{1,32}$")], re.Pattern[str]] = Field(
+        default_factory=dict
+    )
+    keep: list[Literal["email", "phone", "id"]] = Field(default_factory=list)
+
+
+def redactor_for(workspace: Workspace, settings: Settings) -> Redactor:
+    chosen = settings.section("redaction", RedactionSettings)
+    patterns = {label: pattern.pattern for label, pattern in chosen.patterns.items()}
+    redactor = Redactor(_key(workspace), patterns, chosen.keep)
+    redactor.add_secrets(os.environ.get(name, "") for name in (*chosen.env, *_PROVIDER_KEYS))
+    return redactor
+
+
+def _key(workspace: Workspace) -> bytes:
+    # Without a secret key, a phone number could be found from its placeholder by trying them all.
+    path = workspace.state() / "redaction.key"
+    if not path.exists():
+        with FileLock(path.with_suffix(".lock")):
+            if not path.exists():
+                draft = path.with_suffix(".new")
+                draft.touch(mode=0o600)
+                draft.write_bytes(secrets.token_bytes(32))
+                draft.replace(path)
+    return path.read_bytes()

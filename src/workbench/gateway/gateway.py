@@ -1,0 +1,237 @@
+"""The one path that every call takes."""
+
+from __future__ import annotations
+
+import asyncio
+import secrets
+from collections.abc import Awaitable, Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import replace
+from typing import Any
+
+from workbench.client.pool import Pool
+from workbench.config.policy import Policy, Rules, matches
+from workbench.core import clock
+from workbench.core.catalog import Catalog, Tool
+from workbench.core.errors import TOOL_FAULTS, CallError
+from workbench.core.jsontext import Json
+from workbench.core.reply import Reply
+from workbench.core.trace import USAGE_ORIGINS, Origin, Step, Trace, TraceKind, TraceStatus
+from workbench.gateway import validate
+from workbench.gateway.approval import ApprovalRequest
+from workbench.gateway.breaker import Breakers
+from workbench.gateway.classify import SettledError, failure_in
+from workbench.gateway.listing import Listing
+from workbench.gateway.repair import repaired
+from workbench.gateway.retry import with_retries
+from workbench.gateway.run import Listener, Run
+from workbench.gateway.scope import Scope
+from workbench.store.database import Store
+from workbench.store.recorder import Recorder
+from workbench.store.traces import Traces
+
+_BY_A_PERSON = Scope()
+
+
+class Gateway:
+    def __init__(self, pool: Pool, store: Store, policy: Policy) -> None:
+        self.pool = pool
+        self.store = store
+        self.policy = policy
+        self.listing = Listing(pool, store, policy)
+        #: Told of every step of every run that starts from now on.
+        self.listeners: list[Listener] = []
+        self._breakers = Breakers(policy.defaults.breaker_failures, policy.defaults.breaker_seconds)
+
+    async def catalog(self) -> Catalog:
+        """Every tool of every server, connecting first if need be."""
+        await self.pool.start()
+        return self.listing.catalog
+
+    async def start(self, kind: TraceKind, request: str, *, origin: Origin = "live", **fields: Any) -> Run:
+        """Connect, and open a trace. ``fields`` are those of ``Trace``, such as ``model``, ``skill`` or ``id``."""
+        catalog = await self.catalog()
+        return self.open(kind, request, origin=origin, **{"catalog_hash": catalog.hash, **fields})
+
+    def open(self, kind: TraceKind, request: str, *, origin: Origin = "live", **fields: Any) -> Run:
+        """Open a trace without connecting to any server."""
+        fields.setdefault("id", secrets.token_hex(16))
+        trace = Trace(kind=kind, started_at=clock.now(), request=request, origin=clock.origin(origin), **fields)
+        Recorder(self.store).begin_trace(trace)
+        return Run(trace, self.store, list(self.listeners))
+
+    async def reopen(self, trace_id: str, *statuses: TraceStatus) -> Run:
+        """Continue a trace that has one of these statuses. Of several processes that try, one succeeds."""
+        await self.pool.start()
+        traces = Traces(self.store)
+        trace_id = traces.get(trace_id).id
+        Recorder(self.store).claim(trace_id, *statuses)
+        trace = traces.get(trace_id)
+        trace.stored = replace(trace, steps=list(trace.steps))
+        return Run(trace, self.store, list(self.listeners))
+
+    async def call(
+        self, run: Run, name: str, arguments: Any = None, scope: Scope = _BY_A_PERSON, timeout: float | None = None
+    ) -> Step:
+        """Call a tool. Failures and refusals come back in the step, which is recorded either way."""
+        proposed = {} if arguments is None else arguments
+        found = self.listing.catalog.matching(name)
+        step = run.begin("call_tool", found[0].name if len(found) == 1 else name, _recordable(proposed), scope.parent)
+        with _closing(run, step):
+            tool = await self.listing.find(name)
+            rules = self.listing.rules(tool)
+            step.tool = tool.name
+            self._allow(tool, rules, scope)
+            sent = self._prepare(run, step, tool, rules, scope, proposed)
+            with self._breaker(run, tool.name):
+                await self._approve(run, step, tool, rules, scope)
+
+                def send() -> Awaitable[Reply]:
+                    return self.pool.call_tool(
+                        tool.server,
+                        tool.bare_name,
+                        sent,
+                        timeout=timeout or rules.timeout,
+                        meta=_meta(step),
+                        on_progress=_progress_to(run, step, scope),
+                        on_elicit=run.elicitor,
+                    )
+
+                await self._send(step, send, rules.retries)
+        return step
+
+    async def read(
+        self, run: Run, uri: str, scope: Scope = _BY_A_PERSON, timeout: float | None = None, server: str | None = None
+    ) -> Step:
+        """Read a resource, from the server that lists it unless one is named."""
+        step = run.begin("read_resource", uri, None, scope.parent)
+        with _closing(run, step):
+            self._allow_reading(uri)
+            validate.refuse_placeholders(uri)
+            source = step.detail["server"] = server or self.pool.server_for(uri)
+            seconds = timeout or self.policy.defaults.timeout
+            with self._breaker(run, uri):
+                await self._send(step, lambda: self.pool.read_resource(source, uri, timeout=seconds, meta=_meta(step)))
+        return step
+
+    async def prompt(
+        self, run: Run, name: str, arguments: Any = None, scope: Scope = _BY_A_PERSON, timeout: float | None = None
+    ) -> Step:
+        """Get a prompt, named ``server.prompt`` or by its bare name."""
+        step = run.begin("get_prompt", name, _recordable(arguments or {}), scope.parent)
+        with _closing(run, step):
+            server, bare_name = self.listing.find_prompt(name)
+            step.tool = f"{server}.{bare_name}"
+            self._allow_reading(step.tool, bare_name)
+            sent = {key: str(value) for key, value in validate.as_json(arguments or {}).items()}
+            seconds = timeout or self.policy.defaults.timeout
+            with self._breaker(run, f"prompt {step.tool}"):
+                await self._send(
+                    step, lambda: self.pool.get_prompt(server, bare_name, sent, timeout=seconds, meta=_meta(step))
+                )
+        return step
+
+    def _allow(self, tool: Tool, rules: Rules, scope: Scope) -> None:
+        if not rules.allowed:
+            raise CallError("denied", f"The [policy] in workbench.toml does not allow {tool.name}.")
+        if skill := scope.barred_by(tool, self.policy):
+            raise CallError("denied", f'The skill "{skill}" may not use {tool.name}.')
+
+    def _allow_reading(self, *names: str) -> None:
+        if matches(self.policy.defaults.deny_resources, names):
+            raise CallError("denied", f"The [policy] in workbench.toml does not allow {names[0]}.")
+
+    def _prepare(self, run: Run, step: Step, tool: Tool, rules: Rules, scope: Scope, proposed: Any) -> Json:
+        proposed = validate.as_json(proposed)
+        sent = repaired(proposed, tool.input_schema, rules.aliases)
+        bound = self.listing.bound(tool, run.bound)
+        sent = sent | bound if scope.by_model else bound | sent
+        # Compared as text, because 5 == 5.0 and 1 == True.
+        if repr(sent) != repr(proposed):
+            step.arguments, step.detail["proposed"] = sent, proposed
+        if problems := validate.problems_with(sent, tool.input_schema):
+            raise CallError("invalid_arguments", " ".join(problems))
+        return sent
+
+    async def _approve(self, run: Run, step: Step, tool: Tool, rules: Rules, scope: Scope) -> None:
+        if not (scope.needs_approval or rules.approval == "always" or (rules.approval == "model" and scope.by_model)):
+            return
+        run.show(step, status="waiting", effect=rules.effect)
+        request = ApprovalRequest(step.trace_id, step.step, tool.name, rules.effect, step.arguments or {})
+        decision = await run.approvals.decide(request)
+        run.restart_timer(step)
+        if decision is None:
+            step.kind, step.detail["effect"] = "approval", rules.effect
+            raise CallError("awaiting_approval", f"{tool.name} needs a person's approval.")
+        step.detail["approval"] = {**vars(decision), "at": clock.now()}
+        if not decision.approved:
+            raise CallError("rejected", f"A person rejected this call. {decision.reason}".strip())
+        run.show(step, status="running")
+
+    @contextmanager
+    def _breaker(self, run: Run, name: str) -> Iterator[None]:
+        # A probe must reach a resting tool, and its failures must not shut out real work.
+        if run.trace.origin not in USAGE_ORIGINS:
+            yield
+            return
+        self._breakers.admit(name)
+        try:
+            yield
+        except CallError as error:
+            if error.kind in TOOL_FAULTS and not isinstance(error, SettledError):
+                self._breakers.failed(name)
+            raise
+        self._breakers.answered(name)
+
+    async def _send(self, step: Step, send: Callable[[], Awaitable[Reply]], retries: int | None = None) -> None:
+        async def attempt() -> None:
+            step.reply = step.result = None
+            step.reply = reply = await send()
+            step.result = reply.value
+            if step.kind == "call_tool" and (failure := failure_in(reply, step.result)):
+                raise failure
+            if (attachments := reply.attachments) and attachments != step.result:
+                step.detail["attachments"] = attachments
+
+        defaults = self.policy.defaults
+        await with_retries(attempt, step, defaults.retries if retries is None else retries, defaults.backoff)
+
+
+@contextmanager
+def _closing(run: Run, step: Step) -> Iterator[None]:
+    """Close the step however the block ends. A ``CallError`` becomes the step's outcome and goes no further."""
+    try:
+        yield
+    except CallError as error:
+        run.end(step, error, status="waiting" if error.kind == "awaiting_approval" else None)
+    except asyncio.CancelledError:
+        if step.status == "running":
+            run.end(step, CallError("cancelled", "The call was cancelled."))
+        raise
+    else:
+        run.end(step)
+
+
+def _recordable(arguments: Any) -> Json:
+    return arguments if isinstance(arguments, dict) else {"arguments": arguments}
+
+
+def _meta(step: Step) -> Json:
+    meta: Json = {"workbench/trace_id": step.trace_id}
+    if len(step.trace_id) == 32:
+        meta["traceparent"] = f"00-{step.trace_id}-{step.step:016x}-01"
+    if clock.is_set():
+        meta["workbench/now"] = clock.now()
+    return meta
+
+
+def _progress_to(run: Run, step: Step, scope: Scope) -> Callable[[float, float | None, str | None], None] | None:
+    if not run.listeners and scope.on_progress is None:
+        return None
+
+    def report(progress: float, total: float | None, message: str | None) -> None:
+        run.show(step, progress={"progress": progress, "total": total, "message": message})
+        if scope.on_progress:
+            scope.on_progress(progress, total, message)
+
+    return report

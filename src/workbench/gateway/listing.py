@@ -1,0 +1,78 @@
+"""The servers' tools as the workspace sees them: with policy applied, and each version kept."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+
+from workbench.client.pool import Pool
+from workbench.config.policy import Policy, Rules
+from workbench.core.catalog import Catalog, Tool
+from workbench.core.errors import CallError, did_you_mean
+from workbench.core.jsontext import Json
+from workbench.gateway.scope import Scope
+from workbench.store.catalogs import Catalogs
+from workbench.store.database import Store
+
+
+class Listing:
+    def __init__(self, pool: Pool, store: Store, policy: Policy) -> None:
+        self._pool = pool
+        self._store = store
+        self._policy = policy
+        self._version: int | None = None
+        self._catalog = Catalog()
+        self._rules: dict[str, Rules] = {}
+
+    @property
+    def catalog(self) -> Catalog:
+        """The tools as last listed."""
+        if self._version != (version := self._pool.version):
+            tools = self._pool.tools()
+            rules = {tool.name: self._policy.rules(tool) for tool in tools}
+            catalog = Catalog(replace(tool, effect=rules[tool.name].effect) for tool in tools)
+            Catalogs(self._store).save(catalog)
+            self._rules, self._catalog, self._version = rules, catalog, version
+        return self._catalog
+
+    def rules(self, tool: Tool) -> Rules:
+        return self._rules.get(tool.name) or self._policy.rules(tool)
+
+    def bound(self, tool: Tool, for_run: Json | None = None) -> Json:
+        """The arguments of this tool that the host sets."""
+        properties = tool.input_schema.get("properties") or {}
+        return self.rules(tool).bind | {name: value for name, value in (for_run or {}).items() if name in properties}
+
+    def offered(self, scope: Scope | None = None, bound: Json | None = None) -> Catalog:
+        """What a model may see: the allowed tools, without the arguments that the host sets."""
+        return Catalog(
+            _without(tool, self.bound(tool, bound))
+            for tool in self.catalog
+            if self.rules(tool).allowed and not (scope and scope.barred_by(tool, self._policy))
+        )
+
+    async def find(self, name: str) -> Tool:
+        """The named tool. When its server is down, the error says that rather than "no such tool"."""
+        if name not in self.catalog:
+            for server in self._pool.states():
+                if server.error and name.startswith(server.name + "."):
+                    raise CallError("connection", f'The server "{server.name}" is not connected: {server.error}')
+        return self.catalog[name]
+
+    def find_prompt(self, name: str) -> tuple[str, str]:
+        """The server and bare name of a prompt."""
+        known = {f"{each['server']}.{each['name']}": (each["server"], each["name"]) for each in self._pool.prompts()}
+        found = [name] if name in known else [full for full, (_, bare) in known.items() if bare == name]
+        if len(found) == 1:
+            return known[found[0]]
+        if found:
+            raise CallError("not_found", f'The prompt "{name}" is on more than one server: {", ".join(found)}.')
+        raise CallError("not_found", f'No prompt "{name}".{did_you_mean(name, known)}')
+
+
+def _without(tool: Tool, hidden: Json) -> Tool:
+    if not hidden:
+        return tool
+    schema = dict(tool.input_schema)
+    schema["properties"] = {name: each for name, each in schema.get("properties", {}).items() if name not in hidden}
+    schema["required"] = [name for name in schema.get("required", []) if name not in hidden]
+    return replace(tool, input_schema=schema)

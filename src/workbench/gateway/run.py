@@ -1,0 +1,158 @@
+"""A trace while it is open."""
+
+from __future__ import annotations
+
+import asyncio
+import logging
+import time
+from collections.abc import Awaitable, Callable
+from types import TracebackType
+from typing import Any
+
+from workbench.core import clock
+from workbench.core.errors import CallError, StoreError
+from workbench.core.finding import reported_findings
+from workbench.core.jsontext import Json
+from workbench.core.trace import USAGE_ORIGINS, Step, StepKind, StepStatus, Trace, TraceStatus
+from workbench.gateway.approval import Approvals
+from workbench.store.database import Store
+from workbench.store.findings import Findings
+from workbench.store.recorder import Recorder
+
+#: Called on the event loop with the redacted trace, and the redacted step that changed or None when the trace did.
+Listener = Callable[[Trace, Step | None], None]
+Elicitor = Callable[[str, Json], Awaitable[Json | None]]
+
+_log = logging.getLogger(__name__)
+
+
+class Run:
+    """Numbers, times and records the steps of one trace. Use it from the event loop, as a context manager.
+
+    ``trace`` and its steps hold real values; their ``stored`` twins are what the store and the listeners see.
+    """
+
+    def __init__(self, trace: Trace, store: Store, listeners: list[Listener]) -> None:
+        self.trace = trace
+        self.listeners = listeners
+        self.approvals = Approvals()
+        #: Answers a server's question in the middle of a call. With none, the question is declined.
+        self.elicitor: Elicitor | None = None
+        #: Arguments that the host sets for this run, on every tool that has them.
+        self.bound: Json = {}
+        self._store = store
+        self._recorder = Recorder(store)
+        self._began: dict[int, float] = {}
+
+    def __enter__(self) -> Run:
+        return self
+
+    def __exit__(self, kind: type[BaseException] | None, error: BaseException | None, _: TracebackType | None) -> None:
+        if self.trace.status != "running":
+            return
+        if error is None:
+            self.finish("completed")
+        elif isinstance(error, asyncio.CancelledError | KeyboardInterrupt):
+            self.finish("stopped", "Stopped before the run ended.")
+        else:
+            self.finish("failed", str(error) or type(error).__name__)
+
+    def begin(
+        self,
+        kind: StepKind,
+        tool: str | None = None,
+        arguments: Json | None = None,
+        parent: int | None = None,
+        **detail: Any,
+    ) -> Step:
+        """Open the next step. It is in the store before anything is done."""
+        trace = self.trace
+        number = len(trace.steps) + 1
+        step = Step(
+            trace.id, number, kind, clock.now(), tool, arguments, origin=trace.origin, parent=parent, detail=detail
+        )
+        self._recorder.begin_step(step)
+        trace.steps.append(step)
+        self.restart_timer(step)
+        self._tell(step)
+        return step
+
+    def restart_timer(self, step: Step) -> None:
+        """Leave the time so far, such as a wait for a person, out of the step's duration."""
+        self._began[step.step] = time.perf_counter()
+
+    def show(self, step: Step, *, status: StepStatus | None = None, result: Any = None, **detail: Any) -> None:
+        """Tell the listeners how an open step is going (progress, streamed text) without storing it."""
+        if self.listeners and step.stored:
+            redact = self._store.redactor.value
+            step.stored.status = status or step.stored.status
+            step.stored.arguments = redact(step.arguments)
+            step.stored.result = step.stored.result if result is None else redact(result)
+            step.stored.detail |= redact(detail)
+            self._tell(step)
+
+    def end(self, step: Step, error: CallError | None = None, *, status: StepStatus | None = None) -> Step:
+        """Close a step, as ok unless there is an ``error`` or another ``status``, with the findings in its result."""
+        step.duration_ms = round((time.perf_counter() - self._began.pop(step.step)) * 1000, 3)
+        step.status = status or ("failed" if error else "ok")
+        if error:
+            step.error, step.error_kind = str(error), error.kind
+        findings = []
+        if step.kind == "call_tool" and step.ok and step.origin in USAGE_ORIGINS:
+            findings = reported_findings(
+                step.result,
+                trace_id=step.trace_id,
+                step=step.step,
+                tool=step.tool or "",
+                at=step.started_at,
+                origin=step.origin,
+            )
+        try:
+            with self._store.transaction():
+                self._recorder.end_step(step)
+                if findings:
+                    Findings(self._store).add(findings)
+        except StoreError as failure:
+            raise OutcomeNotStored(step, failure) from failure
+        self._tell(step)
+        return step
+
+    def note(
+        self, text: str, *, tool: str | None = None, parent: int | None = None, status: StepStatus = "ok", **detail: Any
+    ) -> Step:
+        """Record a decision of the workbench."""
+        with self._store.transaction():
+            step = self.begin("note", tool, None, parent, **detail)
+            step.result = text
+            return self.end(step, status=status)
+
+    def finish(self, status: TraceStatus, answer: str | None = None, result: Any = None) -> Trace:
+        """End and seal the trace. A step that is still open ends as cancelled."""
+        trace = self.trace
+        for number in sorted(self._began, reverse=True):
+            self.end(trace.steps[number - 1], CallError("cancelled", "The run ended during this step."))
+        trace.status, trace.answer, trace.result, trace.ended_at = status, answer, result, clock.now()
+        self._recorder.end_trace(trace)
+        self._tell(None)
+        return trace
+
+    def _tell(self, step: Step | None) -> None:
+        if not self.listeners:
+            return
+        shown = self.trace.stored or self.trace
+        if step and step.stored:
+            shown.steps[step.step - 1 : step.step] = [step.stored]
+        for listener in list(self.listeners):
+            try:
+                listener(shown, step and step.stored)
+            except Exception:
+                # A broken view must not fail the call that it shows.
+                _log.exception("A trace listener failed")
+
+
+class OutcomeNotStored(StoreError):
+    """The step happened, but the store could not take its outcome. ``step`` has it."""
+
+    def __init__(self, step: Step, cause: StoreError) -> None:
+        super().__init__(f"Step {step.step} ({step.tool or step.kind}) ran, but its outcome was not stored. {cause}")
+        self.step = step

@@ -1,0 +1,43 @@
+"""Every catalog that was seen, with each tool's definition stored once."""
+
+from __future__ import annotations
+
+from workbench.core import clock
+from workbench.core.catalog import Catalog, Tool
+from workbench.core.errors import UsageError
+from workbench.core.jsontext import content_hash, dumps, loads
+from workbench.store.database import Store
+
+
+class Catalogs:
+    def __init__(self, store: Store) -> None:
+        self._store = store
+
+    def save(self, catalog: Catalog) -> None:
+        now = clock.now()
+        with self._store.transaction() as db:
+            seen = (
+                "UPDATE catalogs SET first_seen = min(first_seen, ?1), last_seen = max(last_seen, ?1) WHERE hash = ?2"
+            )
+            if db.execute(seen, (now, catalog.hash)).rowcount:
+                return
+            definitions = {content_hash(each): dumps(each) for each in catalog.definitions()}
+            db.executemany(
+                "INSERT OR IGNORE INTO tool_definitions VALUES (?, ?)",
+                [(key, self._store.redactor.secrets_only(text)) for key, text in definitions.items()],
+            )
+            db.execute("INSERT INTO catalogs VALUES (?, ?, ?, ?)", (catalog.hash, dumps(list(definitions)), now, now))
+
+    def get(self, catalog_hash: str) -> Catalog:
+        if not self._store.query("SELECT 1 FROM catalogs WHERE hash = ?", (catalog_hash,)):
+            raise UsageError(f'The store has no catalog "{catalog_hash}".')
+        found = self._store.query(
+            "SELECT definition FROM catalogs, json_each(catalogs.tools) AS listed "
+            "JOIN tool_definitions ON tool_definitions.hash = listed.value WHERE catalogs.hash = ? ORDER BY listed.key",
+            (catalog_hash,),
+        )
+        return Catalog(Tool.from_definition(loads(definition)) for (definition,) in found)
+
+    def history(self) -> list[tuple[str, float, float]]:
+        """Hash, first seen and last seen of each catalog, by when it was first seen."""
+        return self._store.query("SELECT hash, first_seen, last_seen FROM catalogs ORDER BY first_seen")

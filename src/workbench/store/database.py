@@ -1,0 +1,144 @@
+"""The SQLite file: connections, transactions and migrations."""
+
+from __future__ import annotations
+
+import sqlite3
+import threading
+import weakref
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+from filelock import FileLock
+
+from workbench.core.errors import StoreError
+from workbench.text.redact import Redactor
+
+#: A folder of scripts for each version. A released folder never changes: add the next one.
+_MIGRATIONS = sorted((Path(__file__).parent / "schema").glob("[0-9]*"))
+VERSION = len(_MIGRATIONS)
+LOCK_WAIT_SECONDS = 30.0
+
+
+class _Connection(sqlite3.Connection):
+    """Unlike its base, it can be weakly referenced, so a finished thread's connection closes itself."""
+
+    def __del__(self) -> None:
+        self.close()
+
+
+class Store:
+    """One workspace's store. Any number of threads and processes may use it at once."""
+
+    def __init__(self, path: Path, redactor: Redactor, lock_wait: float = LOCK_WAIT_SECONDS) -> None:
+        self.path = path
+        self.redactor = redactor
+        self._lock_wait = lock_wait
+        self._local = threading.local()
+        self._connections: weakref.WeakSet[_Connection] = weakref.WeakSet()
+        try:
+            self._migrate()
+        except BaseException:
+            self.close()
+            raise
+
+    def query(self, sql: str, parameters: Sequence[Any] = ()) -> list[Any]:
+        try:
+            return self._connection().execute(sql, parameters).fetchall()
+        except sqlite3.DatabaseError as error:
+            raise self._explained(error) from error
+
+    def stream(self, sql: str, parameters: Sequence[Any] = ()) -> Iterator[Any]:
+        """Rows one at a time, for results too large to hold."""
+        try:
+            yield from self._connection().execute(sql, parameters)
+        except sqlite3.DatabaseError as error:
+            raise self._explained(error) from error
+
+    @contextmanager
+    def transaction(self, *, write: bool = True) -> Iterator[sqlite3.Connection]:
+        """All or nothing; inside another transaction it joins that one. Never await inside it.
+
+        With ``write=False`` it only gives several reads one view of the store.
+        """
+        connection = self._connection()
+        if connection.in_transaction:
+            yield connection
+            return
+        try:
+            # Taking the write lock at the start waits for other writers; taking it later would fail at once.
+            connection.execute("BEGIN IMMEDIATE" if write else "BEGIN")
+            yield connection
+            connection.execute("COMMIT")
+        except sqlite3.DatabaseError as error:
+            raise self._explained(error) from error
+        finally:
+            if connection.in_transaction:
+                connection.rollback()
+
+    def close(self) -> None:
+        self._local = threading.local()
+        for connection in list(self._connections):
+            connection.close()
+
+    def _connection(self) -> sqlite3.Connection:
+        connection: _Connection | None = getattr(self._local, "connection", None)
+        if connection is None:
+            try:
+                connection = sqlite3.connect(
+                    self.path, self._lock_wait, isolation_level=None, check_same_thread=False, factory=_Connection
+                )
+                # A commit survives a killed process at once, and a power cut from the next checkpoint on.
+                connection.execute("PRAGMA synchronous = NORMAL")
+            except sqlite3.DatabaseError as error:
+                raise self._explained(error) from error
+            self._local.connection = connection
+            self._connections.add(connection)
+        return connection
+
+    def _migrate(self) -> None:
+        if self._version() == VERSION:
+            return
+        # Switching to WAL does not wait for other connections, so first openers take turns.
+        with FileLock(self.path.with_suffix(".lock")):
+            self.query("PRAGMA journal_mode = WAL")
+            for version in range(self._version() + 1, VERSION + 1):
+                scripts = [script.read_text("utf-8") for script in sorted(_MIGRATIONS[version - 1].glob("*.sql"))]
+                try:
+                    self._connection().executescript(
+                        "\n".join(["BEGIN IMMEDIATE;", *scripts, f"PRAGMA user_version = {version}; COMMIT;"])
+                    )
+                except sqlite3.DatabaseError as error:
+                    raise self._explained(error) from error
+
+    def _version(self) -> int:
+        version: int = self.query("PRAGMA user_version")[0][0]
+        if version > VERSION:
+            raise StoreError(
+                f"{self.path} was written by a newer version of the workbench (store format {version}; this one "
+                f"reads up to {VERSION}). It was left untouched. Upgrade the workbench to open it."
+            )
+        return version
+
+    def _explained(self, error: sqlite3.DatabaseError) -> StoreError:
+        advice = {
+            sqlite3.SQLITE_FULL: "Free some disk space.",
+            sqlite3.SQLITE_IOERR: "Check that the disk has space and is writable.",
+            sqlite3.SQLITE_BUSY: f"Another process held it for over {self._lock_wait:g} s.",
+            sqlite3.SQLITE_NOTADB: "Restore it from a backup, or move it aside to start a new one.",
+            sqlite3.SQLITE_CORRUPT: "Restore it from a backup, or move it aside to start a new one.",
+        }.get(getattr(error, "sqlite_errorcode", 0) & 0xFF, "")
+        return StoreError(f"Cannot use the store {self.path}: {error}. {advice}".strip())
+
+
+def between(column: str, since: float | None, until: float | None) -> tuple[str, list[float]]:
+    """A condition for ``since <= column < until``, and its parameters."""
+    bounds = {f"{column} >= ?": since, f"{column} < ?": until}
+    given = {condition: bound for condition, bound in bounds.items() if bound is not None}
+    return " AND ".join(given) or "1", list(given.values())
+
+
+def slots(values: Sequence[Any]) -> str:
+    """A ``?`` for each value."""
+    return ", ".join("?" * len(values))

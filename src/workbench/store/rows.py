@@ -1,0 +1,123 @@
+"""Steps and traces as the store holds them: redacted, bounded, and flattened to rows."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import Any
+
+from workbench.core.jsontext import dumps, loads
+from workbench.core.trace import Step, Trace
+from workbench.text.redact import Redactor
+
+#: The hash chain covers these columns in this order, so neither list may change.
+STEP_FIELDS = (
+    *("trace_id", "step", "kind", "started_at", "tool", "status", "error_kind", "duration_ms", "origin"),
+    *("attempts", "parent", "error", "arguments", "detail", "result"),
+)
+TRACE_FIELDS = (
+    *("id", "kind", "started_at", "request", "status", "answer", "result", "origin", "model", "skill"),
+    *("catalog_hash", "ended_at", "detail"),
+)
+
+#: A value with more characters of JSON than this is stored as a marked excerpt.
+MAX_VALUE = 8_000_000
+EXCERPT = 100_000
+MAX_ERROR = 10_000
+
+Row = tuple[Any, ...]
+
+
+def redacted_step(step: Step, redactor: Redactor) -> Step:
+    return Step(
+        trace_id=step.trace_id,
+        step=step.step,
+        kind=step.kind,
+        started_at=float(step.started_at),
+        tool=step.tool and _text(step.tool, redactor),
+        arguments=_kept(step.arguments, redactor),
+        result=_kept(step.result, redactor),
+        status=step.status,
+        error=step.error and _text(step.error, redactor, MAX_ERROR),
+        error_kind=step.error_kind,
+        duration_ms=None if step.duration_ms is None else float(step.duration_ms),
+        origin=step.origin,
+        attempts=step.attempts,
+        parent=step.parent,
+        detail={key: _kept(value, redactor) for key, value in step.detail.items()},
+    )
+
+
+def redacted_trace(trace: Trace, redactor: Redactor) -> Trace:
+    """The trace's own fields, redacted, with no steps."""
+    return Trace(
+        id=trace.id,
+        kind=trace.kind,
+        started_at=float(trace.started_at),
+        request=_text(trace.request, redactor),
+        status=trace.status,
+        answer=trace.answer and _text(trace.answer, redactor),
+        result=_kept(trace.result, redactor),
+        origin=trace.origin,
+        model=trace.model and _text(trace.model, redactor),
+        skill=trace.skill,
+        catalog_hash=trace.catalog_hash,
+        ended_at=None if trace.ended_at is None else float(trace.ended_at),
+        detail={key: _kept(value, redactor) for key, value in trace.detail.items()},
+    )
+
+
+def step_row(step: Step) -> Row:
+    """The values of ``STEP_FIELDS`` for a redacted step."""
+    return (
+        *(step.trace_id, step.step, step.kind, step.started_at, step.tool, step.status, step.error_kind),
+        *(step.duration_ms, step.origin, step.attempts, step.parent, step.error),
+        *(_json(step.arguments), _json(step.detail or None), _json(step.result)),
+    )
+
+
+def trace_row(trace: Trace) -> Row:
+    """The values of ``TRACE_FIELDS`` for a redacted trace."""
+    return (
+        *(trace.id, trace.kind, trace.started_at, trace.request, trace.status, trace.answer, _json(trace.result)),
+        *(trace.origin, trace.model, trace.skill, trace.catalog_hash, trace.ended_at, _json(trace.detail or None)),
+    )
+
+
+def step_from(row: Sequence[Any]) -> Step:
+    fields = dict(zip(STEP_FIELDS, row, strict=False))
+    fields |= {name: parsed(fields[name]) for name in ("arguments", "result")}
+    return Step(**fields | {"detail": parsed(fields["detail"]) or {}})
+
+
+def trace_from(row: Sequence[Any]) -> Trace:
+    fields = dict(zip(TRACE_FIELDS, row, strict=False))
+    return Trace(**fields | {"result": parsed(fields["result"]), "detail": parsed(fields["detail"]) or {}})
+
+
+def parsed(text: str | None) -> Any:
+    return None if text is None else loads(text)
+
+
+def _json(value: Any) -> str | None:
+    return None if value is None else dumps(value)
+
+
+def _kept(value: Any, redactor: Redactor) -> Any:
+    if value is None or isinstance(value, int | float):
+        return value
+    try:
+        text = value if isinstance(value, str) else dumps(value)
+    except (RecursionError, ValueError, TypeError):
+        # Too deep or circular; the redactor cuts it at its depth limit.
+        return redactor.value(value)
+    if len(text) <= MAX_VALUE:
+        return redactor.value(value)
+    return {"truncated": True, "characters": len(text), "excerpt": _text(text, redactor, EXCERPT)}
+
+
+def _text(text: str, redactor: Redactor, limit: int = MAX_VALUE) -> str:
+    if len(text) > limit:
+        # Redact past the cut, so that a secret which straddles it is still recognised.
+        text = redactor.text(text[: limit + 10_000])[:limit] + "… (cut)"
+    # SQLite refuses lone surrogates, which JSON can carry.
+    return redactor.text(text).encode(errors="replace").decode()

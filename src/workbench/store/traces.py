@@ -1,0 +1,96 @@
+"""Reading traces and steps."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from typing import TYPE_CHECKING
+
+from workbench.core.errors import StoreError, UsageError
+from workbench.core.trace import STEP_COLUMNS, Step, Trace, steps_frame, timestamps
+from workbench.store import rows
+from workbench.store.database import Store, between, slots
+from workbench.store.recorder import Recorder
+from workbench.store.rows import STEP_FIELDS, TRACE_FIELDS
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+_TRACE_COLUMNS = {
+    **{name: name for name in ("id", "kind", "request", "status", "answer", "started_at")},
+    "duration_ms": "(ended_at - started_at) * 1000",
+    "steps": "links",
+    **{name: name for name in ("origin", "model", "skill", "catalog_hash")},
+}
+
+
+class Traces:
+    def __init__(self, store: Store) -> None:
+        self._store = store
+
+    def get(self, trace_id: str | None = None) -> Trace:
+        """The trace with this id or the only one whose id starts so; with no id, the latest."""
+        self._settle()
+        select = f"SELECT {', '.join(TRACE_FIELDS)} FROM traces"
+        with self._store.transaction(write=False):
+            if trace_id is None:
+                used = "origin NOT IN ('probe', 'shadow', 'eval')"
+                found = self._store.query(f"{select} WHERE {used} ORDER BY started_at DESC LIMIT 1")
+            else:
+                bounds = (trace_id, trace_id + "\U0010ffff")
+                found = self._store.query(f"{select} WHERE id >= ? AND id < ? ORDER BY id LIMIT 2", bounds)
+            if not found:
+                raise UsageError(
+                    "There are no traces yet."
+                    if trace_id is None
+                    else f'No trace "{trace_id}". wb.traces() lists them.'
+                )
+            if len(found) > 1 and found[0][0] != trace_id:
+                raise UsageError(f'More than one trace starts with "{trace_id}". Give more of the id.')
+            trace = rows.trace_from(found[0])
+            steps = f"SELECT {', '.join(STEP_FIELDS)} FROM steps WHERE trace_id = ? ORDER BY step"
+            trace.steps = [rows.step_from(row) for row in self._store.query(steps, (trace.id,))]
+        return trace
+
+    def frame(self, since: float | None = None, until: float | None = None) -> pd.DataFrame:
+        """A row a trace, oldest first."""
+        import pandas as pd
+
+        self._settle()
+        period, bounds = between("started_at", since, until)
+        select = f"SELECT {', '.join(_TRACE_COLUMNS.values())} FROM traces WHERE {period} ORDER BY started_at"
+        frame = pd.DataFrame(self._store.query(select, bounds), columns=list(_TRACE_COLUMNS))
+        frame["started_at"] = timestamps(frame["started_at"])
+        return frame.astype({"duration_ms": "float64", "steps": "int64"})
+
+    def steps_frame(self, since: float | None = None, until: float | None = None) -> pd.DataFrame:
+        """A row a step, oldest first."""
+        self._settle()
+        period, bounds = between("started_at", since, until)
+        columns = ", ".join("status = 'ok'" if name == "ok" else name for name in STEP_COLUMNS)
+        select = f"SELECT {columns} FROM steps WHERE {period} ORDER BY started_at, rowid"
+        return steps_frame(
+            (*row[:4], rows.parsed(row[4]), rows.parsed(row[5]), *row[6:]) for row in self._store.query(select, bounds)
+        )
+
+    def steps(
+        self,
+        since: float | None = None,
+        until: float | None = None,
+        *,
+        tool: str | None = None,
+        origins: Sequence[str] = (),
+        newest_first: bool = False,
+    ) -> Iterator[Step]:
+        """Steps one at a time, in order of time."""
+        where, bounds = between("started_at", since, until)
+        where += " AND tool = ?" if tool else ""
+        where += f" AND origin IN ({slots(origins)})" if origins else ""
+        select = f"SELECT {', '.join(STEP_FIELDS)} FROM steps WHERE {where} ORDER BY started_at"
+        parameters = [*bounds, *([tool] if tool else []), *origins]
+        return map(rows.step_from, self._store.stream(select + " DESC" * newest_first, parameters))
+
+    def _settle(self) -> None:
+        # A store that cannot be written can still be read.
+        with suppress(StoreError):
+            Recorder(self._store).stop_abandoned()

@@ -1,0 +1,88 @@
+"""The shapes of text that must not be stored.
+
+Every pattern is bounded or anchored at the start of a run, so that time stays linear in the text.
+"""
+
+from __future__ import annotations
+
+import re
+from typing import NamedTuple
+
+
+class Shape(NamedTuple):
+    label: str
+    #: Hides the whole match or, where there is one, its group named ``hide``.
+    pattern: re.Pattern[str]
+    #: A cheap test that fails on most text without this shape.
+    hint: re.Pattern[str] | None = None
+
+
+_SECRET_WORD = r"(?:pass(?:word|wd|phrase)|secret(?:[_-]?(?:access[_-]?)?key)?|(?:api|private|access)[_-]?key|token)"
+_PAGING = r"(?:page|next|continuation|cursor|progress|sync)[_-]?token"
+_DIGITS = re.compile(r"\d{3}")
+_START, _END = r"(?<![\dA-Za-z])(?<!\d\.)", r"(?![\dA-Za-z])"
+
+#: A field whose value is a secret whatever it looks like.
+SECRET_FIELD = re.compile(
+    rf"(?!.*{_PAGING}$)(?:.*{_SECRET_WORD}|(?:proxy-)?authorization|(?:set-)?cookie|密码|口令|密钥)", re.IGNORECASE
+)
+#: A field in which even a bare number may be personal.
+PERSONAL_FIELD = re.compile(r"phone|mobile|\btel\b|contact|id_?(?:card|number|no)|电话|手机|联系|身份证", re.IGNORECASE)
+
+SHAPES = (
+    Shape(
+        "token",
+        re.compile(
+            r"-----BEGIN [A-Z ]{0,20}PRIVATE KEY-----[A-Za-z0-9+/=\s\\]*(?:-----END [A-Z ]{0,20}PRIVATE KEY-----)?"
+            r"|(?<![\w-])(?:"
+            r"(?:sk|pk|rk)[-_](?=[\w-]*[\dA-Z])[\w-]{16,}|gh[pousr]_\w{20,}|github_pat_\w{20,}|glpat-[\w-]{16,}"
+            r"|xox[abeprs]-[\w-]{10,}|(?:AKIA|ASIA)[A-Z0-9]{16}|LTAI\w{12,}|AIza[\w-]{30,}|(?:hf|npm)_[A-Za-z0-9]{30,}"
+            r"|eyJ[\w-]{8,}\.[\w-]{2,}\.[\w-]{4,})",
+            re.ASCII,
+        ),
+        re.compile(r"[spr]k[-_]|gh[pousr]_|github_|glpat|xox|A[KS]IA|LTAI|AIza|hf_|npm_|eyJ|-----B"),
+    ),
+    Shape(
+        "token",
+        re.compile(r"(?:[Bb]earer|(?<=: )Basic) (?P<hide>(?=[A-Za-z]{0,40}[\d._~+/=-]\S)[\w.~+/=-]{8,})", re.ASCII),
+        re.compile("earer |Basic "),
+    ),
+    Shape("secret", re.compile(r"://[^\s/:@]{0,100}:(?P<hide>[^\s/@]{1,200})@"), re.compile("@")),
+    Shape(
+        "secret",
+        re.compile(
+            rf"(?<!page_)(?<!next_)(?<!page)(?<!next)(?:{_SECRET_WORD}|密码|密钥)[\"']?(?:=|[:：] ?| = )[\"']?"
+            r"(?P<hide>(?=[A-Za-z]{0,64}[\d_@#$%!+-])[\w@#$%!+./=~-]{6,})",
+            re.IGNORECASE | re.ASCII,
+        ),
+        re.compile("[=:：]"),
+    ),
+    Shape(
+        "email",
+        re.compile(
+            r"(?<![\w.%+-])[\w.%+-]{1,64}@(?:[A-Za-z0-9-]{1,63}\.){1,8}(?!(?:png|jpe?g|gif|svg|webp)\b)[A-Za-z]{2,24}",
+            re.ASCII,
+        ),
+        re.compile("@"),
+    ),
+    Shape(
+        "id",
+        re.compile(
+            rf"{_START}[1-8]\d{{5}} ?(?:19|20)\d\d(?:0[1-9]|1[0-2])(?:0[1-9]|[12]\d|3[01]) ?\d{{3}}[\dXx]{_END}"
+        ),
+        _DIGITS,
+    ),
+    Shape(
+        "phone",
+        re.compile(
+            # A mobile number may follow a label with no space, as in "vx13800000000"; hex digits mean a hash.
+            r"(?<![\dA-Fa-f])(?<!\d\.)(?:(?:\+|00)?86[ -]?)?[1１][3-9３-９]\d[ -]?\d{4}[ -]?\d{4}(?![\dA-Fa-f])"
+            rf"|{_START}(?:"
+            r"\+[1-9]\d{0,2}[ -]?(?:\(\d{1,4}\)[ -]?)?\d(?:[ -]?\d){6,11}"
+            r"|(?<!-)(?:0[1-9]\d{1,2}[ -]|[(（]0[1-9]\d{1,2}[)）] ?)\d{3,4}[ -]?\d{4}(?!-)"
+            r"|(?<!-)(?:\([2-9]\d\d\) ?|[2-9]\d\d[.-])\d{3}[.-]\d{4}(?!-)"
+            rf"){_END}"
+        ),
+        _DIGITS,
+    ),
+)
