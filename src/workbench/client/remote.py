@@ -1,0 +1,75 @@
+"""The Streamable HTTP and SSE transports."""
+
+from __future__ import annotations
+
+import ssl
+from collections.abc import AsyncIterator, Callable
+from contextlib import asynccontextmanager
+from functools import cache
+from typing import Any
+
+import httpx2
+from mcp.client.sse import sse_client
+from mcp.client.streamable_http import streamable_http_client
+
+from workbench.client.process import MAX_MESSAGE_BYTES
+from workbench.client.request import CURRENT
+from workbench.config.servers import ServerConfig, Transport
+
+
+@asynccontextmanager
+async def remote_transport(
+    config: ServerConfig, transport: Transport, auth: httpx2.Auth | None, on_end: Callable[[], None]
+) -> AsyncIterator[tuple[Any, Any]]:
+    """``on_end`` is called when the one stream that an SSE server answers on has closed."""
+
+    async def observe(response: httpx2.Response) -> None:
+        if (request := CURRENT.get()) and (response.request.method == "POST" or transport == "sse"):
+            request.status = response.status_code
+        if transport == "sse" and response.request.method == "GET" and response.is_success:
+            assert isinstance(response.stream, httpx2.AsyncByteStream)
+            response.stream = _Watched(response.stream, on_end)
+
+    def client(*_: object, **__: object) -> httpx2.AsyncClient:
+        return httpx2.AsyncClient(
+            headers=config.headers,
+            auth=auth,
+            verify=_trust(),
+            # Each request has its own timeout, and a stream may rightly be silent for hours.
+            timeout=httpx2.Timeout(30, read=None, pool=None),
+            event_hooks={"response": [observe]},
+        )
+
+    if transport == "sse":
+        async with sse_client(config.url, httpx_client_factory=client, max_sse_event_size=MAX_MESSAGE_BYTES) as streams:
+            yield streams
+        return
+    async with (
+        client() as http,
+        streamable_http_client(
+            config.url, http_client=http, max_sse_event_size=MAX_MESSAGE_BYTES, keep_open_on_network_error=True
+        ) as streams,
+    ):
+        yield streams
+
+
+@cache
+def _trust() -> ssl.SSLContext:
+    # Loading the certificates is most of what a new client costs.
+    return httpx2.create_ssl_context()
+
+
+class _Watched(httpx2.AsyncByteStream):
+    def __init__(self, stream: httpx2.AsyncByteStream, on_end: Callable[[], None]) -> None:
+        self._stream = stream
+        self._on_end = on_end
+
+    async def __aiter__(self) -> AsyncIterator[bytes]:
+        try:
+            async for chunk in self._stream:
+                yield chunk
+        finally:
+            self._on_end()
+
+    async def aclose(self) -> None:
+        await self._stream.aclose()
