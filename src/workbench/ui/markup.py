@@ -1,0 +1,60 @@
+"""HTML that escapes by default: a ``str`` is always text, and only ``Markup`` is passed through."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+
+from markupsafe import Markup, escape
+
+from workbench.ui import assets
+
+_VOID = frozenset({"br", "col", "hr", "img", "input", "meta"})
+_SAFE_LINK = re.compile(r"https?://|mailto:|[^:]*$", re.IGNORECASE)
+_LONE_SURROGATE = re.compile("[\ud800-\udfff]")
+
+
+def el(tag: str, /, *children: object, **attributes: object) -> Markup:
+    """An element. ``cls`` is ``class``, ``data_x`` is ``data-x``, and an attribute of None or False is left out."""
+    if not _SAFE_LINK.match(str(attributes.get("href", ""))):
+        del attributes["href"]
+    written = "".join(
+        f' {"class" if name == "cls" else name.replace("_", "-")}="{"" if value is True else _text(value)}"'
+        for name, value in attributes.items()
+        if value is not None and value is not False
+    )
+    return Markup(f"<{tag}{written}>" if tag in _VOID else f"<{tag}{written}>{join(*children)}</{tag}>")
+
+
+def join(*children: object) -> Markup:
+    """Children one after another. Lists and generators are flattened; None and False are left out."""
+    return Markup("".join(_flattened(children)))
+
+
+def view(*children: object, styles: Sequence[str] = ()) -> Markup:
+    """A whole static view, with its styles and the script that adds sorting. ``styles`` are files in ``widgets/``."""
+    # Without these two classes, MathJax sets whatever lies between two dollar signs as a formula.
+    return join(style_tags(*styles), el("div", *children, cls="wb tex2jax_ignore mathjax_ignore"), script_tag())
+
+
+def style_tags(*names: str) -> list[Markup]:
+    return [Markup(f"<style data-wb>{sheet}</style>") for sheet in assets.sheets(*names)]
+
+
+def script_tag() -> Markup:
+    return Markup(f"<script data-wb>{assets.source('static.js')}</script>")
+
+
+def _flattened(children: Iterable[object]) -> Iterator[str]:
+    for child in children:
+        if isinstance(child, list | tuple | Iterator):
+            yield from _flattened(child)
+        elif child is not None and child is not False:
+            yield _text(child)
+
+
+def _text(value: object) -> str:
+    if isinstance(value, Markup):
+        return value
+    # Half of a surrogate pair is valid in JSON, but cannot be sent or saved as UTF-8.
+    return escape(_LONE_SURROGATE.sub("\ufffd", str(value)))

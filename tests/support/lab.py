@@ -1,0 +1,223 @@
+"""Real JupyterLab in real Chromium, for the browser tests and benchmarks."""
+
+import json
+import os
+import secrets
+import shutil
+import subprocess
+import sys
+import time
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+import nbformat
+
+WAIT_MS = 90_000
+VIEWPORT = {"width": 1280, "height": 1100}
+
+_SETTINGS = {
+    "apputils-extension/notification": {"fetchNews": "false", "checkForUpdates": False},
+    "apputils-extension/themes": {"theme": "JupyterLab Light"},
+    "docmanager-extension/plugin": {"autosave": False},
+    # Cells that are out of sight stay in the page, where a test can find them.
+    "notebook-extension/tracker": {"windowingMode": "none"},
+}
+_PANEL = "jupyterapp.shell.currentWidget"
+
+
+@dataclass
+class Server:
+    url: str
+    token: str
+    root: Path
+
+
+def launch_chromium(playwright):
+    return playwright.chromium.launch(executable_path=shutil.which("chromium"))
+
+
+@contextmanager
+def jupyter_lab(folder):
+    """JupyterLab on a free loopback port, with its home and settings under ``folder``."""
+    root, runtime, token = folder / "work", folder / "runtime", secrets.token_hex(16)
+    root.mkdir()
+    for name, values in _SETTINGS.items():
+        path = folder / "settings" / "@jupyterlab" / f"{name}.jupyterlab-settings"
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_text(json.dumps(values))
+    environment = {
+        **{name: value for name, value in os.environ.items() if name != "WORKBENCH_HOME"},
+        "HF_HOME": os.environ.get("HF_HOME", str(Path.home() / ".cache" / "huggingface")),
+        "HOME": str(folder),
+        "JUPYTER_RUNTIME_DIR": str(runtime),
+        "JUPYTERLAB_SETTINGS_DIR": str(folder / "settings"),
+        "JUPYTER_TOKEN": token,
+    }
+    command = [sys.executable, "-m", "jupyterlab", "--no-browser", "--allow-root", "--ip=127.0.0.1", "--port=0"]
+    command += ["--expose-app-in-browser", "--LabApp.extension_manager=readonly", "--LabApp.news_url=None"]
+    command += ["--ServerApp.jpserver_extensions=jupyter_lsp=False"]
+    with (folder / "lab.log").open("w") as log:
+        process = subprocess.Popen(command, cwd=root, env=environment, stdout=log, stderr=log)
+    try:
+        deadline = time.monotonic() + WAIT_MS / 1000
+        while not (found := [path for path in runtime.glob("jpserver-*.json") if path.read_text().endswith("}")]):
+            assert process.poll() is None and time.monotonic() < deadline, (folder / "lab.log").read_text()
+            time.sleep(0.1)
+        yield Server(json.loads(found[0].read_text())["url"], token, root)
+    finally:
+        process.terminate()
+        process.wait(60)
+
+
+class Lab:
+    """The JupyterLab page. ``errors`` holds the uncaught errors of its scripts."""
+
+    def __init__(self, browser, server, scale=1):
+        self.root = server.root
+        self.errors = []
+        self._opened = 0
+        self.page = browser.new_context(viewport=VIEWPORT, device_scale_factor=scale).new_page()
+        self.page.set_default_timeout(WAIT_MS)
+        self.page.on("pageerror", lambda error: self.errors.append(str(error)))
+        self.page.goto(f"{server.url}lab?token={server.token}")
+        self.wait_until_started()
+
+    def wait_until_started(self):
+        self.page.wait_for_function("window.jupyterapp")
+        self.page.evaluate("jupyterapp.restored.then(() => jupyterapp.shell.collapseLeft())")
+
+    def command(self, name, **arguments):
+        self.page.evaluate(
+            "([name, args]) => jupyterapp.commands.execute(name, args).then(() => {})", [name, arguments]
+        )
+
+    def new(self, *sources):
+        """Open a notebook of these code cells, in a folder of its own."""
+        return self._open_new(nbformat.v4.new_notebook(cells=[nbformat.v4.new_code_cell(text) for text in sources]))
+
+    def open(self, path):
+        """Open a copy of a notebook file."""
+        return self._open_new(nbformat.read(path, 4))
+
+    def _open_new(self, content):
+        self._opened += 1
+        path = self.root / str(self._opened) / "notebook.ipynb"
+        path.parent.mkdir()
+        content.metadata.kernelspec = {"name": "python3", "display_name": "Python 3", "language": "python"}
+        nbformat.write(content, path)
+        return Notebook(self, path)
+
+    def theme(self, name):
+        """Switch to ``light`` or ``dark``."""
+        light = json.dumps(name == "light")
+        if self.page.locator("body").get_attribute("data-jp-theme-light") != light:
+            self.command("apputils:change-theme", theme=f"JupyterLab {name.title()}")
+            self.page.wait_for_selector(f'body[data-jp-theme-light="{light}"]')
+            self.page.wait_for_selector("#jupyterlab-splash", state="detached")
+
+    def screenshots(self, locator, stem):
+        """Save ``STEM-light.png`` and ``STEM-dark.png``."""
+        for name in ("dark", "light"):
+            self.theme(name)
+            locator.screenshot(path=f"{stem}-{name}.png")
+
+    def close_notebooks(self):
+        self.page.evaluate(
+            """async () => {
+                for (const widget of [...jupyterapp.shell.widgets("main")]) if (widget.context) widget.dispose();
+                await jupyterapp.serviceManager.sessions.shutdownAll();
+            }"""
+        )
+
+    def reset(self):
+        self.close_notebooks()
+        self.theme("light")
+        self.errors.clear()
+
+
+class Notebook:
+    """An open notebook with a running kernel. Cells are numbered from 0, Markdown included."""
+
+    def __init__(self, lab, path):
+        self.lab, self.page, self.path = lab, lab.page, path
+        self._open()
+
+    def _open(self):
+        self.lab.command("docmanager:open", path=self.path.relative_to(self.lab.root).as_posix())
+        self.page.wait_for_function(f"{_PANEL}.sessionContext?.session?.kernel?.status === 'idle'")
+
+    def cell(self, index):
+        return self.page.locator(".jp-NotebookPanel:not(.lm-mod-hidden) .jp-Cell").nth(index)
+
+    def output(self, index):
+        """All that a cell shows. A live widget's static form is in it too, hidden."""
+        return self.cell(index).locator(".jp-OutputArea").first
+
+    def widget(self, index):
+        """The live widget in a cell."""
+        return self.cell(index).locator("wb-live")
+
+    def start(self, index):
+        """Run a cell and return at once. ``finish`` waits for it."""
+        self.page.evaluate(
+            f"""index => {{
+                {_PANEL}.content.activeCellIndex = index;
+                window.running = jupyterapp.commands.execute("notebook:run-cell");
+            }}""",
+            index,
+        )
+
+    def finish(self):
+        self.page.evaluate("window.running.then(() => {})")
+
+    def run(self, *indexes):
+        """Run these cells, or all of them, and fail at the first that raises."""
+        for index in indexes or range(len(self._content().cells)):
+            self.start(index)
+            self.finish()
+            raised = [out for out in self._content().cells[index].get("outputs", ()) if out.output_type == "error"]
+            assert not raised, "\n".join(raised[0].traceback)
+        return self
+
+    def evaluate(self, expression):
+        """The JSON value of a Python expression in the kernel."""
+        reply = self.page.evaluate(
+            f"""async value => (await {_PANEL}.sessionContext.session.kernel
+                .requestExecute({{code: "", silent: true, user_expressions: {{value}}}})
+                .done).content.user_expressions.value""",
+            f"__import__('json').dumps({expression}, default=str).encode().hex()",
+        )
+        assert reply["status"] == "ok", reply
+        return json.loads(bytes.fromhex(reply["data"]["text/plain"].strip("'")))
+
+    def save(self):
+        """Save, and return what was saved."""
+        self.page.evaluate(f"{_PANEL}.context.save()")
+        return nbformat.read(self.path, 4)
+
+    def reopen(self):
+        """Save, end the kernel, and open the notebook in a fresh page, as on the next day."""
+        self.save()
+        self.lab.close_notebooks()
+        self.page.reload()
+        self.lab.wait_until_started()
+        self._open()
+
+    def _content(self):
+        return nbformat.from_dict(self.page.evaluate(f"{_PANEL}.model.toJSON()"))
+
+
+class Tab:
+    """An HTML file opened offline. ``requests`` holds what it asked the network for, ``errors`` its console errors."""
+
+    def __init__(self, browser, path, *, scripts=True, dark=False):
+        self.requests, self.errors = [], []
+        scheme = "dark" if dark else "light"
+        context = browser.new_context(viewport=VIEWPORT, offline=True, java_script_enabled=scripts, color_scheme=scheme)
+        self.page = context.new_page()
+        self.page.set_default_timeout(WAIT_MS)
+        self.page.on("request", lambda sent: sent.url.startswith("http") and self.requests.append(sent.url))
+        self.page.on("console", lambda said: said.type == "error" and self.errors.append(said.text))
+        self.page.on("pageerror", lambda error: self.errors.append(str(error)))
+        self.page.goto(Path(path).resolve().as_uri())

@@ -1,0 +1,180 @@
+// A table whose rows stay in the kernel: it sends a query, and paints the page that comes back (see ui/paged.py).
+import { debounce, el, fill, root, save, watch } from "./dom.js";
+
+const number = (value) => value.toLocaleString("en");
+
+export function pagedTable(model, signal) {
+  const query = () => model.get("query");
+  const page = () => model.get("page");
+  const ask = (changes) => save(model, "query", { ...query(), offset: 0, ...changes });
+  const selectable = model.get("actions").length > 0;
+  const painted = new Map();
+  let pageKey;
+
+  const search = el("input", {
+    type: "search", class: "wb-input", placeholder: model.get("placeholder"), "aria-label": "Search",
+    oninput: debounce(() => ask({ search: search.value }), 180),
+  });
+  const facets = el("span", { class: "wb-row" });
+  const actions = model.get("actions").map(({ name, label, key }) =>
+    el("button", { class: "wb-button", title: key && `Key: ${key}`, onclick: () => act(name) }, label));
+  const header = el("div");
+  const head = el("tr");
+  const body = el("tbody");
+  const empty = el("div", { class: "wb-empty" });
+  const count = el("span", { "aria-live": "polite" });
+  const previous = el("button", { class: "wb-button", "aria-label": "Previous page", onclick: () => turn(-1) }, "‹");
+  const next = el("button", { class: "wb-button", "aria-label": "Next page", onclick: () => turn(1) }, "›");
+  const hint = el("span", { class: "wb-hint" }, "↑↓ move · Enter open · ", selectable && "x select · ", "/ search");
+  const frame = el("div", { class: "wb-frame wb-paged", tabindex: -1, onkeydown: onKey },
+    el("div", { class: "wb-toolbar wb-row" }, search, facets, actions),
+    el("div", { class: "wb-scroll" }, el("table", { class: "wb-fixed" }, el("thead", {}, head), body)),
+    empty,
+    el("div", { class: "wb-footer wb-row" }, count, el("span", { class: "wb-row" }, hint, previous, next)));
+
+  function toggle(trait, id, on = !model.get(trait).includes(id)) {
+    const others = model.get(trait).filter((other) => other !== id);
+    save(model, trait, on ? [...others, id] : others);
+  }
+
+  function turn(by) {
+    const offset = page().offset + by * page().size;
+    if (offset >= 0 && offset < page().total) ask({ offset });
+  }
+
+  function act(name) {
+    const ids = model.get("selected").length ? model.get("selected") : [model.get("cursor")].filter(Boolean);
+    model.send({ action: name, ids });
+  }
+
+  function focusRow(index) {
+    const { rows } = page();
+    painted.get(rows[Math.max(0, Math.min(index, rows.length - 1))]?.id)?.row.focus();
+  }
+
+  function onKey(event) {
+    const { key, target } = event;
+    if (event.ctrlKey || event.metaKey || event.altKey) return;
+    const index = page().rows.findIndex(({ id }) => id === model.get("cursor"));
+    const id = target.dataset.id;
+    const opens = model.get("expandable") && id;
+    const keys = target === search ? { ArrowDown: () => focusRow(0) }
+      : target !== frame && !id ? {}
+      : {
+        ArrowDown: () => focusRow(index + 1), j: () => focusRow(index + 1),
+        ArrowUp: () => focusRow(index - 1), k: () => focusRow(index - 1),
+        Home: () => focusRow(0), End: () => focusRow(Infinity),
+        PageDown: () => turn(1), PageUp: () => turn(-1),
+        "/": () => search.focus(),
+        ...(opens && {
+          Enter: () => toggle("opened", id), " ": () => toggle("opened", id),
+          ArrowRight: () => toggle("opened", id, true), ArrowLeft: () => toggle("opened", id, false),
+        }),
+        ...(selectable && id && { x: () => toggle("selected", id) }),
+        ...Object.fromEntries(model.get("actions").map((action) => [action.key, () => act(action.name)])),
+      };
+    if (!keys[key]) return;
+    event.preventDefault();
+    event.stopPropagation();
+    keys[key]();
+  }
+
+  function paintHead() {
+    const { sort, descending } = query();
+    const focused = [...head.cells].indexOf(document.activeElement);
+    const all = selectable && el("th", { style: "width: 50px" }, el("input", {
+      type: "checkbox", "aria-label": "Select this page",
+      onchange: ({ target }) => save(model, "selected", target.checked ? page().rows.map(({ id }) => id) : []),
+    }));
+    const cells = model.get("columns").map(({ key, label, width, number: right, sortable }) => {
+      const sorted = sort === key;
+      // A third click returns to the table's own order.
+      const onclick = () => sortable && ask({ sort: sorted && descending ? null : key, descending: sorted && !descending });
+      return el("th", {
+        class: right && "wb-number", style: width && `width: ${width}`, tabindex: sortable && "0",
+        "aria-sort": sortable && (sorted ? (descending ? "descending" : "ascending") : "none"),
+        onclick, onkeydown: (event) => event.key === "Enter" && onclick(),
+      }, label);
+    });
+    head.replaceChildren(...[all, ...cells].filter(Boolean));
+    head.cells[focused]?.focus();
+    if (document.activeElement !== search) search.value = query().search ?? "";
+  }
+
+  function paintFacets() {
+    const filters = query().filters ?? {};
+    const key = JSON.stringify([page().facets, filters]);
+    if (facets.dataset.key === key) return;
+    facets.dataset.key = key;
+    const focused = [...facets.children].indexOf(document.activeElement);
+    facets.replaceChildren(...page().facets.map(({ key: name, label, values }) => el("select", {
+      class: `wb-input ${filters[name] ? "wb-active" : ""}`, "aria-label": label,
+      onchange: ({ target }) => ask({ filters: { ...query().filters, [name]: target.value } }),
+    }, el("option", { value: "" }, `${label}: all`),
+    values.map((value) => el("option", { value, selected: filters[name] === value }, value)))));
+    facets.children[focused]?.focus();
+  }
+
+  function newRow(id) {
+    const row = el("tr", {
+      "data-id": id,
+      onfocus: () => save(model, "cursor", id),
+      onclick: ({ target }) => {
+        if (target.matches("input")) toggle("selected", id);
+        else if (model.get("expandable") && !target.closest("a")) toggle("opened", id);
+      },
+    });
+    return { row, detail: el("tr", { class: "wb-detail" }, el("td", { colspan: head.cells.length })) };
+  }
+
+  // Rows keep their elements from one paint to the next, so that a step arriving leaves focus and open trees alone.
+  function paintRows() {
+    const { rows } = page();
+    const hadFocus = body.contains(document.activeElement);
+    const cursor = Math.max(0, rows.findIndex(({ id }) => id === model.get("cursor")));
+    const wanted = rows.flatMap(({ id, html, detail: inline }, index) => {
+      const entry = painted.get(id) ?? painted.set(id, newRow(id)).get(id);
+      const { row, detail } = entry;
+      const box = selectable ? '<td><input type="checkbox" tabindex="-1" aria-label="Select"></td>' : "";
+      if (entry.html !== html) fill(row, box + (entry.html = html));
+      if (selectable) row.querySelector("input").checked = model.get("selected").includes(id);
+      row.tabIndex = index === cursor ? 0 : -1;
+      row.classList.toggle("wb-cursor", id === model.get("cursor"));
+      const open = model.get("opened").includes(id);
+      if (model.get("expandable")) row.ariaExpanded = String(open);
+      if (!open) return [row];
+      const content = inline ?? model.get("details")[id] ?? '<span class="wb-muted">Waiting for the kernel…</span>';
+      if (entry.content !== content) fill(detail.firstChild, (entry.content = content));
+      return [row, detail];
+    });
+    for (const child of [...body.children]) if (!wanted.includes(child)) child.remove();
+    wanted.forEach((child, index) => body.children[index] === child || body.insertBefore(child, body.children[index] ?? null));
+    for (const [id, { row }] of painted) if (!row.parentNode) painted.delete(id);
+    if (hadFocus && !body.contains(document.activeElement)) rows.length ? focusRow(cursor) : frame.focus();
+  }
+
+  function paintPage({ rows, offset, total, size, header: html, empty: nothing }) {
+    if (pageKey !== html) fill(header, (pageKey = html));
+    paintFacets();
+    paintRows();
+    empty.hidden = rows.length > 0;
+    empty.textContent = nothing;
+    const noun = model.get("noun") + (total === 1 ? "" : "s");
+    count.textContent = `${total > size ? `${number(offset + 1)}–${number(offset + rows.length)} of ` : ""}${number(total)} ${noun}`;
+    previous.hidden = next.hidden = total <= size;
+    previous.disabled = offset === 0;
+    next.disabled = offset + size >= total;
+  }
+
+  watch(model, "columns", paintHead, signal);
+  watch(model, "query", paintHead, signal);
+  watch(model, "page", paintPage, signal);
+  for (const trait of ["opened", "details", "selected", "cursor"]) watch(model, trait, paintRows, signal);
+  return el("div", {}, header, frame);
+}
+
+export default {
+  render({ model, el: element, signal }) {
+    root(element).append(pagedTable(model, signal));
+  },
+};
