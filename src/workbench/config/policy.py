@@ -59,6 +59,8 @@ class Rules:
 
     allowed: bool
     effect: Effect
+    #: Calling it twice does no more than calling it once.
+    repeatable: bool
     timeout: float
     retries: int
     approval: Approval
@@ -90,6 +92,7 @@ class Policy:
         return Rules(
             allowed=self.defaults.permits(tool.name, tool.bare_name),
             effect=effect,
+            repeatable=bool(repeatable),
             timeout=said.get("timeout", declared_timeout),
             retries=said.get("retries", self.defaults.retries) if repeatable else 0,
             approval=said.get("approval", usual),

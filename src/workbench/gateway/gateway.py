@@ -9,6 +9,7 @@ from contextlib import contextmanager
 from dataclasses import replace
 from typing import Any
 
+from workbench.client.errors import NotSent
 from workbench.client.pool import Pool
 from workbench.config.policy import Policy, Rules, matches
 from workbench.core import clock
@@ -76,11 +77,12 @@ class Gateway:
         """Call a tool. Failures and refusals come back in the step, which is recorded either way."""
         proposed = {} if arguments is None else arguments
         found = self.listing.catalog.matching(name)
-        step = run.begin("call_tool", found[0].name if len(found) == 1 else name, _recordable(proposed), scope.parent)
+        name = found[0].name if len(found) == 1 else name
+        within = {key: value for key in ("skill_step", "by_model") if (value := getattr(scope, key))}
+        step = run.begin("call_tool", name, _recordable(proposed), scope.parent, **within)
         with _closing(run, step):
             tool = await self.listing.find(name)
             rules = self.listing.rules(tool)
-            step.tool = tool.name
             self._allow(tool, rules, scope)
             sent = self._prepare(run, step, tool, rules, scope, proposed)
             with self._breaker(run, tool.name):
@@ -203,6 +205,8 @@ def _closing(run: Run, step: Step) -> Iterator[None]:
     try:
         yield
     except CallError as error:
+        if isinstance(error, NotSent):
+            step.detail["not_sent"] = True
         run.end(step, error, status="waiting" if error.kind == "awaiting_approval" else None)
     except asyncio.CancelledError:
         if step.status == "running":

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from dataclasses import replace
 
+from workbench.client.errors import NotSent
 from workbench.client.pool import Pool
 from workbench.config.policy import Policy, Rules
 from workbench.core.catalog import Catalog, Tool
@@ -55,7 +56,7 @@ class Listing:
         if name not in self.catalog:
             for server in self._pool.states():
                 if server.error and name.startswith(server.name + "."):
-                    raise CallError("connection", f'The server "{server.name}" is not connected: {server.error}')
+                    raise NotSent("connection", f'The server "{server.name}" is not connected: {server.error}')
         return self.catalog[name]
 
     def find_prompt(self, name: str) -> tuple[str, str]:

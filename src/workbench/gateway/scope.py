@@ -19,6 +19,8 @@ class Scope:
     parent: int | None = None
     #: The skills that the call is inside, outermost first, each with the patterns of the tools that it lists.
     skills: tuple[tuple[str, tuple[str, ...]], ...] = ()
+    #: The path of the skill step that makes the call, which is recorded with it.
+    skill_step: str | None = None
     #: Wait for a person whatever the tool's policy.
     needs_approval: bool = False
     #: Also receives the call's progress, as (progress, total, message).

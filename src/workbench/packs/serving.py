@@ -8,10 +8,12 @@ import os
 import time
 from collections.abc import Callable
 from contextvars import ContextVar
+from pathlib import Path
 from typing import Any, Literal, TypeVar
 
 from mcp.server.mcpserver import Context, MCPServer
 from mcp.server.mcpserver.exceptions import ToolError, UnexpectedToolError
+from mcp.server.mcpserver.resources import TextResource
 from mcp.types import CallToolResult, InputRequiredResult, TextContent, ToolAnnotations
 from pydantic import ValidationError
 
@@ -86,6 +88,19 @@ class PackServer(MCPServer[Any]):
             return function
 
         return register
+
+    def publish_skills(self, folder: Path) -> None:
+        """Offer each skill file as a ``skill://`` resource, which is how a workbench learns a server's skills."""
+        for path in sorted(folder.glob("*.yaml")):
+            self.add_resource(
+                TextResource(
+                    uri=f"skill://{path.name}",
+                    name=path.stem,
+                    description=f"The definition of the {path.stem} skill.",
+                    mime_type="application/yaml",
+                    text=path.read_text("utf-8"),
+                )
+            )
 
     async def call_tool(
         self, name: str, arguments: dict[str, Any], context: Context[Any, Any] | None = None

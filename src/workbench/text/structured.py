@@ -25,14 +25,19 @@ class Strict(BaseModel):
 
 def read_yaml(path: Path) -> Any:
     """The file's data; None for an empty file."""
+    return parse_yaml(read_text(path, MAX_YAML_BYTES), path.name)
+
+
+def parse_yaml(text: str, name: str) -> Any:
+    """``name`` is for the error."""
     try:
-        data = yaml.safe_load(read_text(path, MAX_YAML_BYTES))
+        data = yaml.safe_load(text)
     except yaml.MarkedYAMLError as error:
         line = f", line {error.problem_mark.line + 1}" if error.problem_mark else ""
-        raise UsageError(f"{path.name}{line}: not valid YAML: {error.problem}.") from error
+        raise UsageError(f"{name}{line}: not valid YAML: {error.problem}.") from error
     except (yaml.YAMLError, RecursionError, ValueError) as error:
-        raise UsageError(f"{path.name}: not valid YAML: {error}") from error
-    _refuse_alias_expansion(data, path.name)
+        raise UsageError(f"{name}: not valid YAML: {error}") from error
+    _refuse_alias_expansion(data, name)
     return data
 
 

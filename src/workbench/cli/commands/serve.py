@@ -32,4 +32,6 @@ def command(name: str, part: str | None, data: Path | None) -> None:
     if part is not None and part not in pack.parts:
         known = f"Its parts are {', '.join(pack.parts)}." if pack.parts else "Give its folder with --data."
         raise UsageError(f'The {name} pack has no part "{part}". {known}')
-    import_module(f"workbench.packs.{name}.server").build(folder, part).run("stdio")
+    server = import_module(f"workbench.packs.{name}.server").build(folder, part)
+    server.publish_skills(pack.folder / "skills")
+    server.run("stdio")

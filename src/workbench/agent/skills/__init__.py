@@ -1,0 +1,1 @@
+"""Skills: their files, and running their steps."""

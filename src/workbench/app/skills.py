@@ -1,0 +1,115 @@
+"""Running skills, on one input or on a table of them."""
+
+from __future__ import annotations
+
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+from workbench.app.base import Base
+from workbench.core.errors import UsageError
+from workbench.core.jsontext import Json
+from workbench.core.trace import Trace
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+    from workbench.agent.skills.library import Library, Skills
+    from workbench.agent.skills.runner import Setting
+    from workbench.gateway.run import Run
+    from workbench.tables.read import Table
+
+MAX_CONCURRENCY = 256
+
+
+class SkillsApi(Base):
+    @property
+    def skills(self) -> pd.DataFrame:
+        """A row a skill: name, description, input (its schema), and source ("workspace", or its servers)."""
+        import pandas as pd
+
+        skills = self.loop.run(self._library.load)
+        rows = [
+            (each.name, each.description, each.input, ", ".join(sorted(skills.servers.get(each.name, ["workspace"]))))
+            for each in skills
+        ]
+        return pd.DataFrame(rows, columns=["name", "description", "input", "source"])
+
+    def run(self, skill: str, input: Json | None = None, *, model: str | None = None) -> Trace:
+        """Run a skill's steps. ``model`` is for its model steps, which the local planner skips."""
+        skills = self.loop.run(self._library.load)
+        return self.loop.run(self._run_skill, skills, skill, input or {}, self._model_name(model), {}, {})
+
+    def batch(
+        self,
+        skill: str,
+        rows: Table,
+        *,
+        model: str | None = None,
+        concurrency: int = 8,
+        fresh: bool = False,
+        progress: bool = True,
+    ) -> pd.DataFrame:
+        """Run a skill on each row of a file or DataFrame, and return the rows with their outcomes.
+
+        After an interruption, the same call goes on where it stopped. No write is repeated, also when a finished
+        batch is run again within 12 hours; ``fresh=True`` forgets the earlier runs of these rows.
+        """
+        from tqdm.auto import tqdm
+
+        from workbench.agent.batch import Batch
+        from workbench.agent.batch_rows import outcomes_frame, read_items
+
+        if not 1 <= concurrency <= MAX_CONCURRENCY:
+            raise UsageError(f"concurrency must be from 1 to {MAX_CONCURRENCY}, not {concurrency}.")
+        skills, model_name = self.loop.run(self._library.load), self._model_name(model)
+        items = read_items(rows, skills[skill])
+
+        async def run_row(given: Json, memo: Json, trace_id: str) -> Trace:
+            return await self._run_skill(skills, skill, given, model_name, memo, {"id": trace_id})
+
+        batch = Batch(self.gateway, skills[skill], run_row, fresh=fresh)
+        with tqdm(total=len(items), desc=skill, unit="row", leave=False, disable=None if progress else True) as bar:
+            work = self.loop.submit(batch.run, items, concurrency, bar.update)
+            try:
+                work.result()
+            except KeyboardInterrupt:
+                # Letting the rows under way end leaves no write in doubt. A second interrupt cancels them.
+                batch.stopping = True
+                try:
+                    work.result()
+                finally:
+                    work.cancel()
+                raise
+        return outcomes_frame(items)
+
+    @cached_property
+    def _library(self) -> Library:
+        from workbench.agent.skills.library import Library
+
+        return Library(self.workspace.skills_folder, self.pool)
+
+    def _setting(self, skills: Skills, run: Run, memo: Json | None = None) -> Setting:
+        from workbench.agent.skills.model_role import model_role
+        from workbench.agent.skills.runner import Setting
+
+        role = None if run.trace.model == "local" else model_role(self._runtime, run)
+        return Setting(self.gateway, skills, run, role, memo or {})
+
+    def _model_name(self, given: str | None) -> str:
+        return self._runtime.model_name(given) if hasattr(self, "_runtime") else "local"
+
+    async def _run_skill(self, skills: Skills, name: str, given: Json, model: str, memo: Json, fields: Json) -> Trace:
+        from workbench.agent.skills.traced import run_skill
+        from workbench.agent.suspended import Suspended
+        from workbench.core.jsontext import dumps
+
+        skill = skills[name]
+        if not isinstance(given, dict):
+            raise UsageError(f'A skill\'s input is a dict, like {{"name": "value"}}, not {type(given).__name__}.')
+        # Shortened after redaction, which could not recognise half a secret.
+        request = f"{name} {dumps(self.store.redactor.value(given))}"
+        request = request if len(request) <= 300 else request[:299] + "…"
+        with await self.gateway.start(
+            "skill", request, model=model, skill=name, detail={"input": given}, **fields
+        ) as run:
+            return await run_skill(self._setting(skills, run, memo), Suspended(self.workspace), skill, given)

@@ -1,0 +1,42 @@
+"""``workbench batch``."""
+
+from __future__ import annotations
+
+from pathlib import Path
+
+import click
+
+from workbench.cli.common import echo_frame, home_option, json_option, open_workbench
+
+
+@click.command("batch")
+@click.argument("skill")
+@click.argument("rows", type=click.Path(path_type=Path))
+@click.option(
+    "--out", type=click.Path(dir_okay=False, path_type=Path), help="Write the outcomes as CSV, xlsx or JSONL."
+)
+@click.option("--model", help="The model for the skill's model steps.")
+@click.option("--concurrency", type=int, default=8, show_default=True, help="Rows under way at once.")
+@click.option("--fresh", is_flag=True, help="Forget earlier runs of these rows, and repeat their writes.")
+@home_option
+@json_option
+def command(
+    skill: str,
+    rows: Path,
+    out: Path | None,
+    model: str | None,
+    concurrency: int,
+    fresh: bool,
+    home: Path | None,
+    as_json: bool,
+) -> None:
+    """Run a skill on each row of a table. Run it again to go on after an interruption."""
+    from workbench.tables.write import write_table
+
+    frame = open_workbench(home).batch(skill, rows, model=model, concurrency=concurrency, fresh=fresh)
+    if out:
+        write_table(frame, out)
+    if as_json or not out:
+        echo_frame(frame if as_json else frame[["row", "status", "answer"]], as_json=as_json, empty="No rows.")
+    click.echo(", ".join(f"{count:,} {status}" for status, count in frame["status"].value_counts().items()), err=True)
+    click.get_current_context().exit(int((frame["status"] == "failed").any()))

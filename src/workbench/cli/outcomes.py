@@ -1,0 +1,38 @@
+"""Printing a step or a trace, and exiting by how it ended."""
+
+from __future__ import annotations
+
+import click
+
+from workbench.cli.common import echo_json
+from workbench.core.trace import Step, Trace
+
+
+def finish_with_step(step: Step, *, as_json: bool) -> None:
+    if as_json:
+        echo_json(step.to_dict())
+    elif not step.ok:
+        click.echo(f"{step.error_kind}: {step.error}", err=True)
+    elif isinstance(step.result, str):
+        click.echo(step.result)
+    else:
+        echo_json(step.result)
+    if step.error_kind == "awaiting_approval" and not as_json:
+        click.echo(f"To go on: workbench resume {step.trace_id[:8]} --approve", err=True)
+    click.get_current_context().exit(0 if step.ok else 1)
+
+
+def finish_with_trace(trace: Trace, *, as_json: bool) -> None:
+    if as_json:
+        echo_json(trace.to_dict())
+    else:
+        for step in (trace.stored or trace).steps:
+            said = step.error or (step.result if step.kind == "note" else "")
+            click.echo(
+                f"{step.step:>3}  {step.status:<8} {step.tool or step.kind}  {str(said)[:120]}".rstrip(), err=True
+            )
+        click.echo(trace.answer or "")
+        click.echo(f"Trace {trace.id[:8]}: {trace.status}.", err=True)
+        if trace.status == "awaiting_approval":
+            click.echo(f"To go on: workbench resume {trace.id[:8]} --approve", err=True)
+    click.get_current_context().exit(0 if trace.status == "completed" else 1)
