@@ -24,13 +24,13 @@ _ATTRIBUTE = "_workbench"
 
 def connected(shell: InteractiveShell) -> Workbench | None:
     """The workbench that the magics use, if there is one: from ``%mcp connect``, else the newest in a variable."""
-    chosen: Workbench | None = getattr(shell, _ATTRIBUTE, None)
-    if chosen is not None or "workbench.app" not in sys.modules:
-        return chosen
+    if "workbench.app" not in sys.modules:
+        return None
     from workbench.app import Workbench
 
-    named = [value for name, value in shell.user_ns.items() if isinstance(value, Workbench) and name[0] != "_"]
-    return named[-1] if named else None
+    named = [value for name, value in shell.user_ns.items() if name[0] != "_"]
+    candidates = (getattr(shell, _ATTRIBUTE, None), *reversed(named))
+    return next((found for found in candidates if isinstance(found, Workbench) and not found._closed), None)
 
 
 def current(shell: InteractiveShell) -> Workbench:

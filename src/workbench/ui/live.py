@@ -65,8 +65,12 @@ class Live:
             self._refresh_timer.daemon = True
             self._refresh_timer.start()
 
+    def _static_styles(self) -> list[str]:
+        inner = [child for child in getattr(self, "children", ()) if isinstance(child, Live)]
+        return [*self.styles, *(name for child in inner for name in child._static_styles())]
+
     def _bundle(self, key: str) -> dict[str, str]:
-        html = el("div", view(self.static(), styles=self.styles), data_wb_static=key)
+        html = el("div", view(self.static(), styles=self._static_styles()), data_wb_static=key)
         return {"text/html": str(html), "text/plain": repr(self)}
 
     def _ipython_display_(self) -> None:

@@ -94,13 +94,16 @@ class PagedTable(View):
         search, sort = self.query.get("search", "").strip(), self.query.get("sort")
         return Query(search, filters, sort, bool(self.query.get("descending")))
 
+    def _offset(self) -> int:
+        return int(self.query.get("offset", 0))
+
     def _empty(self) -> str:
         query = self._query()
         return f"No {self.noun} matches." if query.search or query.filters else f"No {self.noun}s yet."
 
     def _paint(self) -> None:
         with self._lock:
-            query, offset, size = self._query(), self.query.get("offset", 0), self._page_size
+            query, offset, size = self._query(), self._offset() // self._page_size * self._page_size, self._page_size
             rows, total = self.source.rows(query, offset, size)
             if offset and not rows:
                 offset = max(total - 1, 0) // size * size
