@@ -1,0 +1,28 @@
+"""Four weeks at a suggestion box, from the invented suggestions in its sample folder."""
+
+from __future__ import annotations
+
+import random
+from collections.abc import Iterator
+from pathlib import Path
+
+from workbench.packs import DemoAction
+from workbench.tables.read import read_rows
+
+_SUBMIT = "submit_improvement_suggestion"
+
+
+def prepare(data: Path) -> None:
+    """The sample folder is complete as it is."""
+
+
+def scenario(data: Path, weeks_ago: int) -> Iterator[DemoAction]:
+    chance = random.Random(weeks_ago)
+    for row in read_rows(data / "suggestions.csv"):
+        if row.as_number("weeks_ago") == weeks_ago:
+            given = {name: row.text(name) for name in ("category", "priority", "user_id", "contact") if row.text(name)}
+            yield DemoAction("call", _SUBMIT, {"content": row.text("content"), **given}, chance.random())
+    unknown = {"suggestion_id": "S-0000000000", "user_id": "u-1001"}
+    yield DemoAction("call", "get_suggestion_status", unknown, chance.random())
+    for when in (0.3, 0.6, 0.99):
+        yield DemoAction("call", "get_suggestion_statistics", {"days": 7}, when)
