@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import secrets
 import shutil
 import subprocess
@@ -177,7 +178,7 @@ class Notebook:
             self.start(index)
             self.finish()
             raised = [out for out in self._content().cells[index].get("outputs", ()) if out.output_type == "error"]
-            assert not raised, "\n".join(raised[0].traceback)
+            assert not raised, re.sub(r"\x1b\[[\d;]*m", "", "\n".join(raised[0].traceback))[-3000:]
         return self
 
     def evaluate(self, expression):

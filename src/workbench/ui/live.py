@@ -91,8 +91,10 @@ class View(Live, anywidget.AnyWidget):
     script: ClassVar[str]
 
     def __init_subclass__(cls, **kwargs: Any) -> None:
-        cls._esm = assets.module(cls.script)
-        cls._css = "".join(assets.sheets(*cls.styles))
+        # anywidget makes a subclass of its own for each instance, in which these two are already traits.
+        if "_esm" not in vars(cls):
+            cls._esm = assets.module(cls.script)
+            cls._css = "".join(assets.sheets(*cls.styles))
         super().__init_subclass__(**kwargs)
 
 
