@@ -69,6 +69,7 @@ class Connection:
         self._wanted = asyncio.Event()
         self._waiting: list[asyncio.Future[Session | CallError]] = []
         self._closing = False
+        self._mode = config.protocol
 
     async def session(self) -> Session:
         """The live session. Without one this tries to connect now, whatever the back-off, as someone is waiting."""
@@ -118,7 +119,7 @@ class Connection:
         elif self._scope:
             with suppress(RuntimeError):
                 self._scope.reschedule(0)
-        if self._owner:
+        if self._owner and not self._owner.done():
             await asyncio.wait([self._owner])
 
     async def _own(self) -> None:
@@ -144,7 +145,7 @@ class Connection:
     async def _attempt(self) -> tuple[CallError, bool]:
         """Connect, and stay until the connection ends. Gives the reason, and whether it had been up."""
         transports = (self.transport,) if self.protocol else self.config.transports
-        ways: list[tuple[Transport, str]] = [(transport, self.config.protocol) for transport in transports]
+        ways: list[tuple[Transport, str]] = [(transport, self._mode) for transport in transports]
         if ways == [("stdio", "auto")] and not self.protocol:
             # Some older servers exit when the first message is not their handshake.
             ways.append(("stdio", "legacy"))
@@ -155,8 +156,9 @@ class Connection:
                 return failure, True
             failures.append(failure)
             if self._closing or failure.kind != ("connection" if transport == "stdio" else "protocol"):
-                return failure, False
-        return failures[0], False
+                break
+        # That a URL is no SSE server either says less than why the likelier transport failed.
+        return failure if transport == "stdio" or failure.kind == "auth" else failures[0], False
 
     async def _hold(self, transport: Transport, mode: str) -> tuple[CallError, bool]:
         seconds = self._shared.settings.start_timeout
@@ -216,6 +218,8 @@ class Connection:
     async def _serve(self, session: Session, transport: Transport, listing: Listing) -> None:
         self._session, self.transport, self.protocol = session, transport, session.protocol
         self.state, self.error = "connected", None
+        if transport == "stdio" and not session.modern:
+            self._mode = "legacy"  # A restart need not try again what this server ignored, or died of.
         self._adopt(listing)
         self._settle(session)
         chores = [asyncio.create_task(chore(session)) for chore in (self._follow_changes, self._check_pulse)]

@@ -11,6 +11,7 @@ import mcp_types as types
 from mcp.client.oauth import OAuthError, OAuthUnavailableError
 from mcp.shared.exceptions import ConnectionClosedError, MCPError, RequestTimeoutError, SessionNotFoundError
 from pydantic import ValidationError
+from pydantic_core import PydanticSerializationError
 
 from workbench.client.errors import NotSent
 from workbench.client.request import CURRENT
@@ -54,6 +55,10 @@ def classify(error: BaseException, server: str, status: int) -> CallError:
     if isinstance(error, MCPError):
         kind = "timeout" if isinstance(error, RequestTimeoutError) else _BY_CODE.get(error.code, "tool_error")
         return CallError(kind, f"{who}: {error.message}" if kind == "protocol" else error.message)
+    if isinstance(error, PydanticSerializationError | UnicodeEncodeError):
+        return NotSent("invalid_arguments", f"The arguments cannot be sent as JSON: {error}")
+    if isinstance(error, ValidationError) and error.title.endswith("RequestParams"):
+        return NotSent("invalid_arguments", problems(error))
     if isinstance(error, ValidationError):
         return CallError("protocol", f"{who} sent a reply that is not valid MCP: {problems(error)}")
     # The SDK reports a result that breaks its output schema as a bare RuntimeError, with the whole value after line 1.

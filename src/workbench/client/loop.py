@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 import asyncio
+import atexit
 import threading
 from collections.abc import Callable, Coroutine
 from concurrent.futures import Future
+from contextlib import suppress
 from typing import Any, Generic, TypeVar
 
 from workbench.core.errors import WorkbenchError
@@ -42,7 +44,7 @@ class _Job(Generic[T]):
 
 
 class Loop:
-    """Starts on first use, and again after ``close``."""
+    """Starts on first use, and again after ``close``. Work runs in a copy of its caller's context variables."""
 
     def __init__(self) -> None:
         self._lock = threading.Lock()
@@ -78,6 +80,7 @@ class Loop:
         with self._lock:
             running, self._running = self._running, None
         if running:
+            atexit.unregister(self.close)
             loop, thread = running
             loop.call_soon_threadsafe(loop.stop)
             if thread is not threading.current_thread():
@@ -91,12 +94,17 @@ class Loop:
                 thread = threading.Thread(target=_serve, args=(loop,), name="workbench-loop", daemon=True)
                 thread.start()
                 self._running = loop, thread
+                atexit.register(self.close)
             return self._running
 
 
 def _serve(loop: asyncio.AbstractEventLoop) -> None:
     try:
-        loop.run_forever()
+        while True:
+            # asyncio lets these two out of the loop. The task holds them too, so they still reach its caller.
+            with suppress(SystemExit, KeyboardInterrupt):
+                loop.run_forever()
+                break
         if tasks := asyncio.all_tasks(loop):
             for task in tasks:
                 task.cancel()

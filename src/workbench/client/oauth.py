@@ -65,7 +65,7 @@ class SignIn(httpx2.Auth):
 
     async def _settings(self, challenge: oauth.Challenge | None) -> oauth.ServerSettings:
         options = self._options
-        settings = oauth.ServerSettings(issuer=options.issuer, scopes=options.scopes)
+        settings = oauth.ServerSettings(issuer=options.issuer, resource=options.resource, scopes=options.scopes)
         if options.callback_port:
             redirect = f"http://localhost:{options.callback_port}/callback"
             settings = replace(settings, redirect_uri=redirect, allow_fixed_redirect_uri=True)

@@ -15,9 +15,11 @@ from mcp_types.version import MODERN_PROTOCOL_VERSIONS
 from pydantic import BaseModel
 
 from workbench import __version__
+from workbench.client.errors import NotSent
 from workbench.client.failures import classify, divert_sdk_logging
 from workbench.client.listing import Listing
 from workbench.client.log import ServerLog
+from workbench.client.mending import mended
 from workbench.client.process import ServerProcess
 from workbench.client.request import CURRENT, OnElicit, OnProgress, Request
 from workbench.core.catalog import Tool
@@ -44,6 +46,7 @@ class Session:
         self._log = log
         self._process = process
         self._requests: list[Request] = []
+        self.protocol = ""
         #: Resolves to the reason once the session is of no more use.
         self.lost: asyncio.Future[CallError] = asyncio.get_running_loop().create_future()
         #: Set when the server says that a listing has changed.
@@ -55,7 +58,7 @@ class Session:
     @asynccontextmanager
     async def over(self, transport: Any, mode: str) -> AsyncIterator[None]:
         self._client = Client(
-            transport,
+            mended(transport, lambda: self.protocol, self._log),
             mode=mode,
             client_info=types.Implementation(name="mcp-analyst-workbench", version=__version__),
             # The pool keeps the listings, and a read or a checkup must see the server as it is now.
@@ -75,6 +78,10 @@ class Session:
     @property
     def busy(self) -> bool:
         return bool(self._requests)
+
+    @property
+    def modern(self) -> bool:
+        return self.protocol in MODERN_PROTOCOL_VERSIONS
 
     def lose(self, reason: CallError) -> None:
         if not self.lost.done():
@@ -112,7 +119,7 @@ class Session:
                 raise CallError("timeout", f'Server "{self._name}" did not answer within {timeout:g} s.') from None
             failure = self.failure(error, request.status)
             # One broken HTTP exchange says nothing of the others that are still under way.
-            if failure.kind == "connection" and (len(self._requests) == 1 or hasattr(failure, "sent")):
+            if failure.kind == "connection" and (len(self._requests) == 1 or isinstance(failure, NotSent)):
                 self.lose(failure)
             raise failure from None
         finally:
@@ -158,7 +165,7 @@ class Session:
 
     async def beat(self) -> None:
         """The cheapest request that the server must answer. The newer protocol has no ping."""
-        if self.protocol in MODERN_PROTOCOL_VERSIONS:
+        if self.modern:
             await self._client.session.send_discover(self.protocol)
         else:
             await self._client.session.send_request(types.PingRequest(), types.EmptyResult)
@@ -172,7 +179,7 @@ class Session:
             if getattr(getattr(offered, kind), "list_changed", False)
         }
         pause = 1.0
-        while wanted and self.protocol in MODERN_PROTOCOL_VERSIONS:
+        while wanted and self.modern:
             try:
                 async with self._client.listen(**wanted) as events:
                     if listening.is_set():

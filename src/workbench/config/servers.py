@@ -47,6 +47,7 @@ class OAuthConfig(_Lenient):
     client_metadata_url: str | None = _spelled("clientMetadataUrl")
     callback_port: int | None = _spelled("callbackPort")
     issuer: str | None = None
+    resource: str | None = None
     scopes: list[str] | None = None
     grant: Literal["authorization_code", "client_credentials"] = "authorization_code"
 
