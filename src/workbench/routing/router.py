@@ -2,37 +2,56 @@
 
 from __future__ import annotations
 
-from collections import Counter
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path
+from threading import Lock
 from typing import Literal
 
 import numpy as np
-from numpy.typing import NDArray
 
 from workbench.config.routing import RoutingSettings
 from workbench.core.catalog import Tool
-from workbench.core.errors import WorkbenchError
-from workbench.text.tokenize import search_terms, split_identifier
+from workbench.core.errors import UsageError
+from workbench.core.jsontext import content_hash
+from workbench.routing.encoder import Encoder, load_encoder, on_all_cores
+from workbench.routing.gist import gist
+from workbench.routing.model_files import ENGLISH_MODEL, MULTILINGUAL_MODEL, has_multilingual_extra
+from workbench.routing.model_files import ModelUnavailableError as ModelUnavailableError
+from workbench.routing.profile import MAX_EXAMPLES_A_TOOL, MAX_TEXT, profiles
+from workbench.routing.profile import Example as Example
+from workbench.routing.scoring import Evidence, Scorer, mostly_chinese
+from workbench.routing.similarity import similarities
+from workbench.routing.splitting import split_request
+from workbench.routing.vector_cache import Vectors
 
 Method = Literal["lexical", "hybrid"]
-Example = tuple[str, Sequence[str]]
 
-
-class ModelUnavailableError(WorkbenchError):
-    """The embedding model cannot be had."""
+# Raised whenever the same inputs would be routed differently, so that cached selections are not reused.
+_REVISION = 1
+W = dict(min=0.2, part=0.75, gain=2.5, twin=3.0)
 
 
 @dataclass(frozen=True)
 class Route:
+    #: Full names, the best first, and their scores.
     ranking: list[str]
     scores: list[float]
+    #: The tools to call, in the request's order. Empty when the router abstains.
     selected: list[str]
+    #: From 0 to 1: that the best tool suits the request at all.
     confidence: float
+    #: The stretch of the request that each selected tool answers.
+    parts: list[str] = field(default_factory=list)
 
 
 class Router:
+    """Routes requests among a fixed set of tools. A request's route does not depend on the others in its batch.
+
+    With ``fallback``, a missing embedding model makes it route lexically and say so in ``notice``, not raise.
+    """
+
     def __init__(
         self,
         tools: Iterable[Tool],
@@ -43,29 +62,99 @@ class Router:
         cache: Path | None = None,
         fallback: bool = False,
     ) -> None:
+        if method not in ("lexical", "hybrid"):
+            raise UsageError(f'No selector "{method}". Use "lexical" or "hybrid".')
         self.tools = list(tools)
-        self.method = method
+        self.method: Method = method
         self.notice: str | None = None
-        self.identity = method
+        self._settings = settings or RoutingSettings()
+        self._cache = cache
+        self._fallback = fallback
         said = list(examples)
-        self._texts = [
-            " ".join([split_identifier(tool.bare_name), tool.description])
-            + " ".join(text for text, names in said if tool.name in names or tool.bare_name in names)
-            for tool in self.tools
-        ]
+        self._profiles = profiles(self.tools, said)
+        self._no_tool = [request[:MAX_TEXT] for request, names in said if not names][-5 * MAX_EXAMPLES_A_TOOL :]
+        self._names = [tool.name for tool in self.tools]
+        self._scorers: dict[Encoder | None, Scorer] = {}
+        self._lock = Lock()
+        self._encoder(chinese=False)
+
+    @property
+    def identity(self) -> str:
+        """Equal for routers that would route alike, given the same tools and examples."""
+        models = [self._model(False), self._model(True)] if self.method == "hybrid" else []
+        return f"{self.method}-{content_hash([_REVISION, models, self._settings.min_confidence])}"
 
     def route(self, requests: Sequence[str], top: int = 20) -> list[Route]:
-        routes = []
-        for row in _cosines(requests, self._texts):
-            order = np.argsort(-row, kind="stable")[:top]
-            names = [self.tools[index].name for index in order]
-            best = float(row.max(initial=0))
-            routes.append(Route(names, row[order].tolist(), names[:1] if best > 0.1 else [], best))
-        return routes
+        """A route a request, each ranking the best ``top`` tools."""
+        if not self.tools:
+            return [Route([], [], [], 0.0) for _ in requests]
+        if self.method == "lexical":
+            return [self._route(request, top) for request in requests]
+        return on_all_cores(lambda request: self._route(request, top), requests)
 
-    def similarity(self, texts: Sequence[str] | None = None) -> NDArray[np.float32]:
-        texts = self._texts if texts is None else texts
-        return _cosines(texts, texts)
+    def similarity(self, texts: Sequence[str] | None = None) -> Vectors:
+        """How alike each two tools are, or each two ``texts``, from 0 to 1."""
+        texts = [f"{tool.name}: {tool.description}" for tool in self._profiles] if texts is None else texts
+        return similarities(texts, self._encoder(any(map(mostly_chinese, texts))), self._cache)
+
+    def _route(self, request: str, top: int) -> Route:
+        parts = split_request(request) if len(request) <= MAX_TEXT else [request]
+        whole, each = self._scorer(request).weigh([gist(part) for part in parts])
+        best = int(whole.scores.argmax())
+        least = W["min"] if self._settings.min_confidence is None else self._settings.min_confidence
+        chosen = _by_part(parts, each, max(least, W["part"]))
+        if len(chosen) < 2:
+            chosen = {best: request} if whole.confidence[best] >= least else {}
+        scores = whole.scores.copy()
+        # Whatever a part asks for belongs at the head of the ranking, though another part outweighs it.
+        scores[list(chosen)] += (scores[best] - scores[list(chosen)]) * 0.99
+        order = self._order(scores, top)
+        return Route(
+            ranking=[self._names[number] for number in order],
+            scores=np.round(scores[order].astype(float), 3).tolist(),
+            selected=[self._names[number] for number in chosen],
+            confidence=round(float(whole.confidence[best]), 4),
+            parts=list(chosen.values()),
+        )
+
+    def _order(self, scores: Vectors, top: int) -> list[int]:
+        # A second tool of the same name adds little to a shortlist.
+        for twins in self._twins:
+            scores[twins[np.argsort(-scores[twins], kind="stable")[1:]]] -= W["twin"]
+        order: list[int] = np.argsort(-scores, kind="stable")[:top].tolist()
+        return order
+
+    @cached_property
+    def _twins(self) -> list[np.ndarray]:
+        named: dict[str, list[int]] = {}
+        for number, tool in enumerate(self.tools):
+            named.setdefault(tool.bare_name, []).append(number)
+        return [np.array(numbers) for numbers in named.values() if len(numbers) > 1]
+
+    def _scorer(self, request: str) -> Scorer:
+        with self._lock:
+            encoder = self._encoder(self._chinese_catalog or mostly_chinese(request[:MAX_TEXT]))
+            if encoder not in self._scorers:
+                self._scorers[encoder] = Scorer(self._profiles, self._no_tool, encoder, self._cache)
+            return self._scorers[encoder]
+
+    @cached_property
+    def _chinese_catalog(self) -> bool:
+        return sum(mostly_chinese(tool.description) for tool in self._profiles) * 2 > len(self._profiles)
+
+    def _model(self, chinese: bool) -> str:
+        return self._settings.model or (MULTILINGUAL_MODEL if chinese and has_multilingual_extra() else ENGLISH_MODEL)
+
+    def _encoder(self, chinese: bool) -> Encoder | None:
+        if self.method == "lexical":
+            return None
+        try:
+            return load_encoder(self._model(chinese))
+        except ModelUnavailableError as error:
+            if not self._fallback:
+                raise
+            self.method, self.notice = "lexical", f"{error.cause} Requests are routed by their words alone."
+            return None
 
 
 def route_each(
@@ -78,19 +167,33 @@ def route_each(
     cache: Path | None = None,
     top: int = 20,
 ) -> list[Route]:
+    """Routes each request among its own tools."""
     said = list(examples)
-    return [
-        Router(tools, method, examples=said, settings=settings, cache=cache).route([request], top)[0]
-        for request, tools in zip(requests, tool_lists, strict=True)
-    ]
+
+    def route(number: int) -> Route:
+        router = Router(tool_lists[number], method, examples=said, settings=settings, cache=cache)
+        return router.route([requests[number]], top)[0]
+
+    return on_all_cores(route, range(len(requests)))
 
 
-def _cosines(left: Sequence[str], right: Sequence[str]) -> NDArray[np.float32]:
-    def unit(text: str) -> dict[str, float]:
-        counts = Counter(search_terms(text))
-        norm = sum(count**2 for count in counts.values()) ** 0.5
-        return {term: count / norm for term, count in counts.items()}
-
-    others = [unit(text) for text in right]
-    rows = [[sum(w * other.get(t, 0) for t, w in one.items()) for other in others] for one in map(unit, left)]
-    return np.array(rows, dtype=np.float32).reshape(len(left), len(right))
+def _by_part(parts: Sequence[str], each: Sequence[Evidence], least: float) -> dict[int, str]:
+    """The tools that the parts ask for, with their text. A part that asks for none joins its neighbour."""
+    chosen: dict[int, str] = {}
+    clearest = sorted(range(len(each)), key=lambda part: -each[part].scores.max())
+    owners: dict[int, int] = {}
+    for part in clearest:
+        scores = each[part].scores
+        best = int(scores.argmax())
+        served = max(owners.values(), key=lambda tool: scores[tool], default=None)
+        if served is not None and scores[best] - scores[served] < W["gain"]:
+            if served == best:
+                owners[part] = best
+        elif each[part].confidence[best] >= least:
+            owners[part] = best
+    if owners:
+        owner = owners[min(owners)]
+        for part, text in enumerate(parts):
+            owner = owners.get(part, owner)
+            chosen[owner] = f"{chosen[owner]}, {text}" if owner in chosen else text
+    return chosen

@@ -1,0 +1,79 @@
+"""Joins the evidence of terms and of meaning into a score and a confidence for each tool."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+
+from workbench.routing.encoder import Encoder, Tokens
+from workbench.routing.lexical import TermIndex
+from workbench.routing.profile import Profile
+from workbench.routing.semantic import MeaningIndex
+from workbench.routing.vector_cache import Vectors
+from workbench.text.tokenize import has_chinese
+
+W = dict(terms=9.0, lexical=20.0, blind=0.25)
+C = dict(hybrid=(-3.0, 9.0, 4.0, 2.0), lexical=(-1.2, 0.0, 8.0, 4.0))
+
+
+@dataclass(frozen=True)
+class Evidence:
+    """A figure a tool. Scores are log-odds among the tools; confidence is that the tool suits the request at all."""
+
+    scores: Vectors
+    confidence: Vectors
+
+
+class Scorer:
+    """What a tool is not for, and requests known to need no tool, compete with the tools as decoys."""
+
+    def __init__(
+        self, tools: Sequence[Profile], no_tool: Sequence[str], encoder: Encoder | None, cache: Path | None
+    ) -> None:
+        self._size = len(tools)
+        self._excluded = [number for number, tool in enumerate(tools) for _ in tool.exclusions]
+        candidates = [*tools, *decoys(tools, no_tool)]
+        self._terms = TermIndex(candidates)
+        self._encoder = encoder
+        self._meaning = MeaningIndex(candidates, encoder, cache) if encoder else None
+
+    def weigh(self, parts: Sequence[str]) -> tuple[Evidence, list[Evidence]]:
+        """The evidence for a request as a whole, and for each of its parts if it has several."""
+        several = parts if len(parts) > 1 else ()
+        if self._encoder is None:
+            return self._weigh(" ".join(parts), None), [self._weigh(part, None) for part in several]
+        whole, shares = self._encoder.parts(parts)
+        return self._weigh(" ".join(parts), whole), [self._weigh(*pair) for pair in zip(several, shares, strict=True)]
+
+    def _weigh(self, text: str, tokens: Tokens | None) -> Evidence:
+        terms = self._terms.match(text)
+        scores, nearness, method = W["lexical"] * terms.scores, np.zeros_like(terms.scores), "lexical"
+        if self._encoder and self._meaning and tokens:
+            meaning = self._meaning.match(tokens)
+            if self._encoder.reads_chinese or not mostly_chinese(text):
+                scores, nearness, method = W["terms"] * terms.scores + meaning.scores, meaning.nearness, "hybrid"
+            else:
+                scores = scores + W["blind"] * meaning.scores
+        self.last = (nearness, terms, scores)
+        base, by_meaning, by_terms, by_coverage = C[method]
+        odds = base + by_meaning * nearness + by_terms * np.minimum(terms.scores, 0.6) + by_coverage * terms.coverage
+        own, rivals = scores[: self._size], scores[self._size :]
+        outscored = np.zeros_like(own)
+        if len(rivals):
+            excluded = len(self._excluded)
+            np.maximum.at(outscored, self._excluded, rivals[:excluded] - own[self._excluded])
+            own = own - outscored
+            outscored = np.maximum(outscored, rivals[excluded:].max(initial=-np.inf) - own)
+        return Evidence(own, 1 / (1 + np.exp(np.minimum(2 * outscored - odds[: self._size], 50))))
+
+
+def decoys(tools: Sequence[Profile], no_tool: Sequence[str]) -> list[Profile]:
+    return [Profile(description=text) for text in (*(text for tool in tools for text in tool.exclusions), *no_tool)]
+
+
+def mostly_chinese(text: str) -> bool:
+    """Whether Chinese carries the text, and is not just a name inside an English sentence."""
+    return has_chinese(text) and sum(map(has_chinese, text)) > sum(word.isascii() for word in text.split())

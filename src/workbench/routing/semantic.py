@@ -1,0 +1,76 @@
+"""Scores candidates by meaning."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+
+from workbench.routing.encoder import Encoder, Tokens, unit
+from workbench.routing.profile import Profile
+from workbench.routing.vector_cache import Vectors
+
+W = dict(name=0.6, ex=2.0, soft=11.0, whole=4.0, near=3.5, hub=7.0, length=0.6, spread=4.5)
+# The mean of a few tools says little of what all tools share, so it is shrunk as if this many more were at zero.
+_SHRINKAGE = 10
+
+
+@dataclass(frozen=True)
+class MeaningMatch:
+    """A figure a candidate."""
+
+    scores: Vectors
+    #: The cosine between the request and the nearest of the candidate's texts, whatever else is in the catalog.
+    nearness: Vectors
+
+
+def texts_of(profile: Profile) -> list[str]:
+    """What is embedded for a candidate: its name, description and definition, then its examples."""
+    name = profile.name or profile.description
+    return [name, profile.description or name, profile.definition, *profile.examples]
+
+
+class MeaningIndex:
+    def __init__(self, profiles: Sequence[Profile], encoder: Encoder, cache: Path | None) -> None:
+        texts = [texts_of(profile) for profile in profiles]
+        flat = encoder.vectors([text for own in texts for text in own], cache)
+        groups = np.split(flat, np.cumsum([len(own) for own in texts])[:-1])
+        self.defined = unit(np.array([W["name"] * group[0] + group[1] + group[2] for group in groups]))
+        examples = [group[3:] for group in groups]
+        learned = np.array([unit(own.sum(axis=0)) * W["ex"] * len(own) / (len(own) + 2) for own in examples])
+        self._whole = unit(self.defined + learned)
+        # What every tool has in common tells none apart.
+        self._distinct = unit(self._whole - self._whole.sum(axis=0) / (len(profiles) + _SHRINKAGE))
+        self._texts = np.vstack([np.vstack([first, own]) for first, own in zip(self.defined, examples, strict=True)])
+        self._starts = np.cumsum([0, *(len(own) + 1 for own in examples[:-1])])
+        self._prior = _breadth(profiles, self.defined, examples)
+
+    def match(self, tokens: Tokens) -> MeaningMatch:
+        # Each token votes, so that the few words that name a topic are not averaged away by a long request.
+        votes = np.maximum(tokens.directions @ self._distinct.T, 0)
+        voted = np.sqrt(tokens.weights @ (votes * votes) / tokens.weights.sum())
+        request = tokens.pooled()
+        nearness = np.maximum.reduceat(self._texts @ request, self._starts)
+        scores = W["soft"] * voted + W["whole"] * (self._distinct @ request) + W["near"] * nearness + self._prior
+        return MeaningMatch(scores, nearness)
+
+
+def _breadth(profiles: Sequence[Profile], defined: Vectors, examples: Sequence[Vectors]) -> Vectors:
+    """A head start for broad tools, which suit more requests than narrow ones yet resemble each of them less.
+
+    A tool is broad when it resembles other servers' tools, is described at length, or has examples that differ.
+    """
+    others = np.tile(defined.sum(axis=0), (len(profiles), 1))
+    servers = np.array([profile.server for profile in profiles])
+    for server in {profile.server for profile in profiles} - {""}:
+        others[servers == server] -= defined[servers == server].sum(axis=0)
+    central = (defined * others).sum(axis=1) / (len(profiles) + _SHRINKAGE)
+    length = np.log([5 + min(len(profile.description.encode()), 400) / 6 for profile in profiles])
+    spread = np.zeros(len(profiles))
+    if taught := [number for number, own in enumerate(examples) if len(own) >= 5]:
+        spread[taught] = [1 - np.linalg.norm(examples[number].mean(axis=0)) for number in taught]
+        spread[taught] -= spread[taught].mean()
+    prior: Vectors = (W["hub"] * central + W["length"] * length + W["spread"] * spread).astype(np.float32)
+    return prior - prior.mean()
