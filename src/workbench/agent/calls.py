@@ -1,0 +1,85 @@
+"""Making the calls of one turn."""
+
+from __future__ import annotations
+
+import asyncio
+
+from workbench.agent.dialogue import Dialogue
+from workbench.agent.host_tools import READ_MORE, SUBMIT, answer_of
+from workbench.agent.offer import Offer
+from workbench.agent.repeats import Repeats
+from workbench.agent.runtime import Runtime
+from workbench.agent.sent import secrets_in
+from workbench.agent.task import Answer
+from workbench.core.errors import CallError, ErrorKind
+from workbench.core.jsontext import Json
+from workbench.gateway.repair import repaired
+from workbench.gateway.run import Run
+from workbench.gateway.scope import Scope
+from workbench.gateway.validate import problems_with
+
+MAX_CALLS_PER_TURN = 50
+_REPEATED = (
+    "Not run: you have made this very call already, and its outcome is above. Use that, do something else, or give "
+    "your final answer. Repeating it again ends the run."
+)
+
+
+class Calls:
+    def __init__(self, runtime: Runtime, run: Run, scope: Scope, dialogue: Dialogue, offer: Offer) -> None:
+        self._runtime, self._run, self._scope, self._dialogue, self._offer = runtime, run, scope, dialogue, offer
+        self.repeats = Repeats(dialogue.repeats)
+
+    async def make(self, per_turn: int | None) -> bool:
+        """Answer the open calls, all at once. False when one of them waits for a person."""
+        calls, limit = self._dialogue.calls, per_turn or MAX_CALLS_PER_TURN
+        for position, call in enumerate(calls):
+            if "content" in call or call.get("admitted"):
+                continue
+            if position >= limit:
+                self._skip(call, "denied", f"Not run: at most {limit} a turn. Make it again if you still need it.")
+            elif not self.repeats.admit(call, reads=self._offer.reads(call["name"])):
+                self._skip(call, "denied", _REPEATED)
+            else:
+                call["admitted"] = True
+        first = len(self._run.trace.steps)
+        try:
+            async with asyncio.TaskGroup() as group:
+                for call in calls:
+                    if "content" not in call:
+                        group.create_task(self._make(call))
+        except ExceptionGroup as failures:
+            raise failures.exceptions[0] from None
+        # A step's duration leaves out its wait for approval.
+        made = (step for step in self._run.trace.steps[first:] if step.kind != "skill")
+        self._dialogue.seconds += max((step.duration_ms or 0 for step in made), default=0) / 1000
+        return all("content" in call for call in calls)
+
+    async def _make(self, call: Json) -> None:
+        answer = await self._answer(call)
+        if answer.waiting:
+            return
+        self.repeats.record(call, answer, reads=self._offer.reads(call["name"]))
+        self._dialogue.hidden |= secrets_in(answer.value, self._runtime.gateway.store.redactor)
+        if call["name"] == SUBMIT and SUBMIT in self._offer.host_tools and not answer.error:
+            call["submitted"] = answer.value
+        limit = self._runtime.settings.result_characters
+        self._dialogue.answered(call, answer, limit, bounded=call["name"] == READ_MORE)
+
+    async def _answer(self, call: Json) -> Answer:
+        name, host = call["name"], self._offer.host_tools.get(call["name"])
+        if host is None and not call["problem"]:
+            return answer_of(await self._runtime.gateway.call(self._run, name, call["arguments"], self._scope))
+        problems = [call["problem"]]
+        if host and not call["problem"]:
+            arguments = repaired(call["arguments"], host.tool.input_schema, {})
+            if not (problems := problems_with(arguments, host.tool.input_schema)):
+                return await host.answer(arguments, call.setdefault("kept", {}))
+        step = self._run.begin("note" if host else "call_tool", name, call["arguments"], self._scope.parent)
+        return answer_of(self._run.end(step, CallError("invalid_arguments", " ".join(problems))))
+
+    def _skip(self, call: Json, kind: ErrorKind, why: str) -> None:
+        step = self._run.begin("note", call["name"], call["arguments"], self._scope.parent)
+        step.result = "Not run: a repeat of an earlier call." if why == _REPEATED else why.partition(". ")[0] + "."
+        self._run.end(step, status="skipped")
+        self._dialogue.answered(call, Answer(error=why, error_kind=kind), self._runtime.settings.result_characters)
