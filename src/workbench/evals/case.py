@@ -1,0 +1,146 @@
+"""A labelled case, and what a selector answered to it."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from typing import Any, Literal
+
+from workbench.core.catalog import Catalog
+from workbench.core.jsontext import Json, content_hash
+from workbench.text.tokenize import has_chinese
+
+Rules = Literal["strict", "bfcl"]
+
+#: Stands for "no tool" wherever a view needs a name for it.
+NO_TOOL = "(no tool)"
+
+
+@dataclass(frozen=True, slots=True)
+class Call:
+    """A call that a selector chose. ``arguments`` is None when it chose only the tool."""
+
+    name: str
+    arguments: Json | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Label:
+    """A call that a case expects, under the name that its author wrote."""
+
+    name: str
+    #: None when they are not labelled. Under BFCL's rules, each argument has a list of acceptable values.
+    arguments: Json | None = None
+    #: The full names that satisfy it: several when it names no server and more than one has the tool.
+    accepts: tuple[str, ...] = ()
+
+    @property
+    def tool(self) -> str:
+        """The name that it is counted under."""
+        return self.accepts[0] if self.accepts else self.name
+
+
+@dataclass(slots=True)
+class Case:
+    id: str
+    request: str
+    #: Each acceptable answer as all of its calls, the expected one first. An empty answer is "no tool".
+    answers: tuple[tuple[Label, ...], ...]
+    tags: tuple[str, ...] = ()
+    #: The tools offered for this case alone: their definitions, or their names until the catalog is known.
+    tools: Catalog | tuple[str, ...] | None = None
+    #: The messages before the request, each with ``role`` and ``content``.
+    context: tuple[Json, ...] = ()
+    rules: Rules = "strict"
+    where: str = ""
+    #: Equal for the same request with the same labels, in any file and under any id. Runs are paired on it.
+    key: str = ""
+
+    def __post_init__(self) -> None:
+        if not self.key:
+            labels = [
+                sorted((label.name, content_hash(label.arguments) if label.arguments else "") for label in answer)
+                for answer in self.answers
+            ]
+            self.key = content_hash([self.request, self.context, labels])
+
+    @property
+    def expected(self) -> tuple[Label, ...]:
+        return self.answers[0]
+
+    @property
+    def language(self) -> str:
+        return "zh" if has_chinese(self.request) else "en"
+
+    def offered(self, catalog: Catalog) -> Catalog:
+        """Its own tools, else the catalog of the run."""
+        return self.tools if isinstance(self.tools, Catalog) else catalog
+
+
+@dataclass(slots=True)
+class Answer:
+    """What a selector said, or the ``error`` that kept it from saying anything."""
+
+    calls: tuple[Call, ...] = ()
+    error: str | None = None
+    #: Tools from best to worst, where the selector ranks them.
+    ranking: list[str] | None = None
+    #: The ranking is the shortlist that a model then chose from.
+    shortlisted: bool = False
+    confidence: float | None = None
+    latency_ms: float | None = None
+    input_tokens: int | None = None
+    output_tokens: int | None = None
+    cost: float | None = None
+    #: It was kept from an earlier run.
+    cached: bool = False
+    #: In task mode, the agent's trace and how it ended.
+    trace_id: str | None = None
+    status: str | None = None
+
+    def to_dict(self) -> Json:
+        said = {name: value for name in self.__slots__ if (value := getattr(self, name)) not in (None, ())}
+        return said | {"calls": [{"name": call.name, "arguments": call.arguments} for call in self.calls]}
+
+    @classmethod
+    def from_dict(cls, said: Json) -> Answer:
+        fields: dict[str, Any] = said | {"calls": tuple(Call(**call) for call in said["calls"])}
+        return cls(**fields)
+
+
+@dataclass(slots=True)
+class Result:
+    """A case with its answer and verdicts. The verdicts of an answer that is an error are None."""
+
+    case: Case
+    answer: Answer
+    correct: bool | None = None
+    exact: bool | None = None
+    #: The acceptable answer nearest to what was selected; the next two fields compare with it.
+    nearest: tuple[Label, ...] = ()
+    missing: tuple[str, ...] = ()
+    extra: tuple[str, ...] = ()
+    #: Why it is not exact, in words.
+    reason: str = ""
+    #: The results of asking again, when a run has repeats.
+    repeats: list[Result] = field(default_factory=list)
+
+    @property
+    def selected(self) -> list[str]:
+        return [call.name for call in self.answer.calls]
+
+    @property
+    def in_order(self) -> bool:
+        """Whether the calls of some acceptable answer were all made, in its order, whatever came between."""
+        for labels in self.case.answers:
+            calls = iter(self.selected)
+            if all(any(name in label.accepts for name in calls) for label in labels) and (labels or not self.selected):
+                return True
+        return False
+
+    @property
+    def succeeded(self) -> bool | None:
+        """In task mode: the run completed, with the expected calls in order."""
+        if self.answer.error or self.answer.status is None:
+            return None
+        # An agent that rightly calls nothing may end by declining or by asking back.
+        return self.in_order and (self.answer.status == "completed" or not self.selected)

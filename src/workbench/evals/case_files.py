@@ -1,0 +1,171 @@
+"""Reading labelled cases."""
+
+from __future__ import annotations
+
+import ast
+import os
+import re
+from pathlib import Path
+from typing import Any
+
+from workbench.core.catalog import Catalog
+from workbench.core.errors import UsageError
+from workbench.core.jsontext import Json
+from workbench.evals import bfcl_files
+from workbench.evals.case import Case, Label
+from workbench.evals.catalog_files import catalog_from
+from workbench.tables import cells
+from workbench.tables.read import BadRow, Row, Table, read_rows
+from workbench.tables.records import parse_json
+
+MAX_CASES = 1_000_000
+MAX_CALLS = 100
+
+COLUMNS = {
+    "request": [
+        *("query", "question", "prompt", "input", "utterance", "user request", "user query", "user input"),
+        *("user message", "instruction", "task", "message", "messages", "text"),
+        *("问题", "请求", "用户问题", "用户请求", "用户输入", "提问", "查询", "输入", "指令"),
+    ],
+    "expected": [
+        *(
+            "expected tool",
+            "expected tools",
+            "expected calls",
+            "expected tool name",
+            "correct tool",
+            "tool",
+            "tool name",
+        ),
+        *("期望工具", "预期工具", "正确工具", "期望", "预期", "工具", "工具名", "工具名称"),
+        *("function", "label", "labels", "target", "gold", "tools"),
+    ],
+    "alternatives": ["alternative", "acceptable", "also acceptable", "备选", "备选工具", "可接受", "可接受工具"],
+    "id": ["case id", "case", "编号", "用例编号", "序号"],
+    "arguments": [
+        "expected arguments",
+        "args",
+        "expected args",
+        "parameters",
+        "params",
+        "参数",
+        "期望参数",
+        "预期参数",
+    ],
+    "tags": ["tag", "标签", "category", "类别", "分类"],
+    "offered": ["available tools", "offered tools", "candidates", "可用工具", "候选工具"],
+}
+
+
+def read_cases(table: Table, name: str = "cases") -> list[Case]:
+    """Every case of a file, a DataFrame or a list of dicts. One error lists the rows that cannot be read."""
+    path = Path(table).expanduser() if isinstance(table, str | os.PathLike) else None
+    bfcl = bfcl_files.Reader(path)
+    cases: list[Case] = []
+    problems: list[str] = []
+    bad: list[BadRow] = []
+    for row in read_rows(table, COLUMNS, ["request", "expected"], bad=bad, name=name):
+        if len(cases) == MAX_CASES:
+            raise UsageError(f"{row.source} has more than {MAX_CASES:,} cases. Split it.")
+        try:
+            cases.append(bfcl.case(row) if bfcl_files.is_question(row) else _case(row, len(cases) + 1))
+        except ValueError as error:
+            problems.append(f"{row.where}: {error}.")
+    refuse([*map(str, bad), *problems])
+    if not cases:
+        raise UsageError(f"There are no cases in {path.name if path else name}.")
+    return cases
+
+
+def refuse(problems: list[str]) -> None:
+    """Raise the first few problems as one error, if there are any."""
+    if problems:
+        more = [f"And {len(problems) - 10:,} more."] if len(problems) > 10 else []
+        raise UsageError("\n".join([*problems[:10], *more]))
+
+
+def named_call(entry: Any) -> tuple[str, Json | None]:
+    """The name and arguments of a call written as a name, or as an object in the MCP, Anthropic or OpenAI form."""
+    if not isinstance(entry, dict):
+        if isinstance(entry, list) or not cells.text(entry):
+            raise ValueError(f"{cells.text(entry)[:60] or 'an empty entry'} is not a tool's name")
+        return cells.text(entry), None
+    call = entry["function"] if isinstance(entry.get("function"), dict) else entry
+    call = {str(key).casefold(): value for key, value in call.items()}
+    name = cells.text(call.get("name") or call.get("tool"))
+    if not name:
+        raise ValueError(f'the call {cells.text(entry)[:60]} has no "name"')
+    arguments = _structured(next((call[key] for key in ("arguments", "input", "args", "params") if key in call), None))
+    if arguments is not None and not isinstance(arguments, dict):
+        raise ValueError(f"the arguments of {name} are not an object")
+    return name, arguments
+
+
+def _case(row: Row, position: int) -> Case:
+    request, context = bfcl_files.conversation(row.get("request"))
+    if not request:
+        raise ValueError("the request is empty")
+    expected = _with_arguments(_labels(row.get("expected")), _structured(row.get("arguments")))
+    others = [_labels(answer) for answer in _entries(row.get("alternatives"))]
+    return Case(
+        id=row.text("id") or str(position),
+        request=request,
+        answers=(expected, *others),
+        tags=tuple(dict.fromkeys(filter(None, map(cells.text, row.as_list("tags"))))),
+        tools=_tools(row),
+        context=context,
+        where=row.where,
+    )
+
+
+def _entries(value: Any) -> list[Any]:
+    if isinstance(value, str) and "{" in value:
+        value = _structured(value)
+    return [value] if isinstance(value, dict) else cells.items(value)
+
+
+def _labels(value: Any) -> tuple[Label, ...]:
+    entries = _entries(value)
+    split = (re.split(r"\s+\+\s+", entry) if isinstance(entry, str) else [entry] for entry in entries if entry)
+    labels = tuple(Label(*named_call(entry)) for parts in split for entry in parts)
+    if len(labels) > MAX_CALLS:
+        raise ValueError(f"it expects more than {MAX_CALLS} calls")
+    return labels
+
+
+def _with_arguments(labels: tuple[Label, ...], arguments: Any) -> tuple[Label, ...]:
+    if arguments in (None, {}, []):
+        return labels
+    names = [label.name for label in labels]
+    if isinstance(arguments, dict):
+        by_tool = all(key in names and isinstance(value, dict) for key, value in arguments.items())
+        arguments = [arguments.get(name) for name in names] if by_tool else [arguments]
+    if not isinstance(arguments, list) or not all(each is None or isinstance(each, dict) for each in arguments):
+        raise ValueError('the arguments must be an object, like {"city": "Paris"}, or a list with one for each call')
+    if len(arguments) != len(labels):
+        raise ValueError(f"it has arguments for {len(arguments)} of its calls, but expects {len(labels)}")
+    return tuple(Label(label.name, each or label.arguments) for label, each in zip(labels, arguments, strict=True))
+
+
+def _tools(row: Row) -> Catalog | tuple[str, ...] | None:
+    # "tools" is the expected column in a file that has no better one, and otherwise keeps its own header.
+    value = row.get("offered", next((row.get(key) for key in row.values if key.casefold() == "tools"), None))
+    if value is None:
+        return None
+    entries = _entries(value)
+    if all(isinstance(entry, str) for entry in entries):
+        return tuple(entries)
+    return catalog_from(value if isinstance(value, dict) else entries)
+
+
+def _structured(value: Any) -> Any:
+    """JSON in a cell, or the Python spelling of it that ``DataFrame.to_csv`` leaves."""
+    if not isinstance(value, str):
+        return value
+    try:
+        return parse_json(value) if value.strip() else None
+    except ValueError as error:
+        try:
+            return ast.literal_eval(value[:100_000].strip())
+        except (ValueError, SyntaxError, TypeError, RecursionError, MemoryError):
+            raise ValueError(f"{value[:60]} is not JSON ({getattr(error, 'msg', error)})") from None

@@ -1,0 +1,186 @@
+"""A scored run."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import asdict
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from workbench.core.catalog import Catalog
+from workbench.core.display import Displayable
+from workbench.core.errors import UsageError
+from workbench.core.jsontext import Json, dumps, loads
+from workbench.core.rates import counted, rate
+from workbench.evals import experiments, metrics, records
+from workbench.evals.case import Case, Result
+from workbench.evals.comparison import Comparison, Measure
+from workbench.evals.confusion import Confusion
+from workbench.evals.records import Header
+from workbench.tables.write import write_table
+from workbench.text.decode import read_text
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+#: Asks the run's selector again, about these cases and this catalog. The last argument says what was changed.
+Rerun = Callable[[Sequence[Case], Catalog, str], "Evaluation"]
+
+_FORMAT = "workbench-evaluation/1"
+
+
+class Evaluation(Displayable):
+    """The answers of one selector to one set of cases. ``metrics`` has the figures, and ``to_frame()`` the cases."""
+
+    def __init__(
+        self,
+        header: Header,
+        results: Sequence[Result],
+        catalog: Catalog,
+        stored: Evaluation | None = None,
+        rerun: Rerun | None = None,
+    ) -> None:
+        self.id = header.id
+        self.metrics = header.metrics
+        #: What to know before trusting the figures: repeated cases, examples set aside, a server that was down.
+        self.notes = header.notes
+        self.header = header
+        self.results = results
+        self.catalog = catalog
+        #: The redacted twin. Only it is shown or saved.
+        self.stored = stored or self
+        self._rerun = rerun
+
+    def __repr__(self) -> str:
+        errors = f", {counted(self.metrics['errors'], 'error')}" if self.metrics["errors"] else ""
+        accuracy = rate(self.metrics["correct"], self.metrics["scored"])
+        lines = [f"<Evaluation {self.id}: {self.header.selector} on {self.header.name}: {accuracy}{errors}>"]
+        return "\n".join([*lines, *self.notes])
+
+    def to_frame(self) -> pd.DataFrame:
+        """A row a case, in order. For a case with an ``error``, ``correct`` and ``exact`` are missing, not False."""
+        import pandas as pd
+
+        frame = pd.DataFrame([case_row(result) for result in self.results], dtype=object)
+        kinds = dict.fromkeys(("correct", "exact", "in_order", "succeeded"), "boolean")
+        kinds |= dict.fromkeys(("id", "request", "language"), "str")
+        kinds |= dict.fromkeys(("confidence", "latency_ms"), "float64")
+        return frame.astype({name: kind for name, kind in kinds.items() if name in frame})
+
+    def by_tool(self) -> pd.DataFrame:
+        """Precision and recall for each tool, those with most mistakes first."""
+        import pandas as pd
+
+        columns = ["tool", "expected", "selected", "correct", "precision", "recall"]
+        return pd.DataFrame(metrics.per_tool(self.results), columns=columns)
+
+    def by_slice(self) -> pd.DataFrame:
+        """Accuracy with its interval for each language and each tag."""
+        import pandas as pd
+
+        return pd.DataFrame(metrics.slices(self.results))
+
+    def confusion(self, tool: str | None = None) -> Confusion:
+        """What was selected in place of what: for the most confused tools, or around one tool."""
+        return Confusion(self.stored.results, tool)
+
+    def compare(self, baseline: Evaluation, on: Measure = "correct") -> Comparison:
+        """This run against an earlier one, case by case. ``on="exact"`` counts the arguments too."""
+        if not isinstance(baseline, Evaluation):
+            raise UsageError("The baseline must be an evaluation. wb.evaluation(id) opens a stored one.")
+        return Comparison(baseline, self, on)
+
+    def what_if(self, descriptions: Mapping[str, str] | None = None, hide: Iterable[str] | str = ()) -> Comparison:
+        """Run again with other descriptions, or without some tools, and compare. No server is touched."""
+        edit = experiments.Edit(
+            self._cases, self.catalog, descriptions or {}, [hide] if isinstance(hide, str) else hide
+        )
+        comparison = self._again(edit.cases, edit.catalog, edit.summary).compare(self)
+        comparison.notes += edit.notes
+        return comparison
+
+    def by_tool_count(self, counts: Iterable[int] | None = None) -> experiments.ToolCounts:
+        """Run again with each number of tools on offer, the expected ones always among them."""
+        runs = {
+            count: self._again(experiments.among(self._cases, self.catalog, count), self.catalog, f"{count} tools")
+            for count in experiments.tool_counts(counts, self._cases, self.catalog)
+        }
+        return experiments.ToolCounts(self.header.selector, {count: run.metrics for count, run in runs.items()})
+
+    def save(self, path: str | os.PathLike[str]) -> Path:
+        """Write the redacted run. A .json file is whole, and opens anywhere; any other table has a row a case."""
+        stored, target = self.stored, Path(path).expanduser()
+        if target.suffix.lower() != ".json":
+            return write_table(map(case_row, stored.results), target)
+        document = {
+            "format": _FORMAT,
+            "header": asdict(stored.header),
+            "catalogs": records.catalog_records(stored.catalog, stored.results),
+            "catalog": stored.catalog.hash,
+            "results": [records.result_record(result) for result in stored.results],
+        }
+        return write_output(target, dumps(document) + "\n")
+
+    @classmethod
+    def load(cls, path: Path) -> Evaluation:
+        """A run that ``save`` wrote as JSON."""
+        try:
+            document = loads(read_text(path))
+            if document["format"] != _FORMAT:
+                raise UsageError(f"{path.name} was saved by another version of the workbench.")
+            results = list(records.results_from(document["results"], document["catalogs"].__getitem__))
+            catalog = records.catalog_from_record(document["catalogs"][document["catalog"]])
+            return cls(Header(**document["header"]), results, catalog)
+        except (ValueError, LookupError, TypeError):
+            raise UsageError(f'{path.name} is not a saved evaluation. "workbench eval --out" writes one.') from None
+
+    @property
+    def _cases(self) -> list[Case]:
+        return [result.case for result in self.results]
+
+    def _again(self, cases: Sequence[Case], catalog: Catalog, change: str) -> Evaluation:
+        if self._rerun is None:
+            raise UsageError(
+                "This needs a selector to ask again, and a stored run, predictions and task mode have none. "
+                "Call it on the result of wb.evaluate with a selector or a model."
+            )
+        return self._rerun(cases, catalog, change)
+
+
+def case_row(result: Result) -> Json:
+    case, answer = result.case, result.answer
+    row: dict[str, Any] = {
+        "id": case.id,
+        "request": case.request,
+        "expected": [label.name for label in case.expected],
+        "selected": result.selected,
+        "ranking": answer.ranking or result.selected,
+        "correct": result.correct,
+        "exact": result.exact,
+        "error": answer.error,
+        "arguments": [call.arguments for call in answer.calls],
+        "reason": result.reason,
+        "tags": list(case.tags),
+        "language": case.language,
+        "confidence": answer.confidence,
+        "latency_ms": answer.latency_ms,
+    }
+    if answer.trace_id:
+        in_order = None if answer.error else result.in_order
+        row |= {
+            "in_order": in_order,
+            "status": answer.status,
+            "succeeded": result.succeeded,
+            "trace_id": answer.trace_id,
+        }
+    return row
+
+
+def write_output(path: Path, text: str) -> Path:
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_text(text, "utf-8")
+    except OSError as error:
+        raise UsageError(f"Cannot write {path}: {error.strerror}.") from error
+    return path

@@ -1,0 +1,196 @@
+"""From what the user passed to ``evaluate``, to a run."""
+
+from __future__ import annotations
+
+import os
+import sys
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from datetime import datetime
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from workbench.client.loop import Loop
+from workbench.config.evals import EvalSettings
+from workbench.config.routing import RoutingSettings
+from workbench.config.settings import Settings
+from workbench.config.workspace import Workspace
+from workbench.core import clock
+from workbench.core.catalog import Catalog
+from workbench.core.errors import UsageError, did_you_mean
+from workbench.core.jsontext import Json
+from workbench.core.rates import counted
+from workbench.evals import labels
+from workbench.evals.case import Case
+from workbench.evals.case_files import read_cases
+from workbench.evals.catalog_files import CatalogSource, read_catalog
+from workbench.evals.evaluation import Evaluation
+from workbench.evals.functions import Function, FunctionSelector
+from workbench.evals.predictions import Predictions, StoredAnswers
+from workbench.evals.runner import Runner
+from workbench.evals.selector import Selector
+from workbench.models import LOCAL, open_model
+from workbench.store.database import Store
+from workbench.store.evals import TraceLabels
+from workbench.tables.read import Table
+from workbench.text.structured import validated
+
+if TYPE_CHECKING:
+    from workbench.evals.routers import Routing
+    from workbench.evals.tasks import RunAgent
+
+MAX_REPEATS = 100
+_METHODS = ("lexical", "hybrid")
+
+
+@dataclass(frozen=True)
+class Request:
+    """The arguments of ``Workbench.evaluate``. ``overrides`` are those that stand in for ``[evals]`` settings."""
+
+    cases: Table
+    tools: CatalogSource | None
+    selector: str | Function | None
+    model: str | None
+    predictions: Table | Evaluation | None
+    examples: Table | None
+    name: str | None
+    task: bool
+    repeats: int
+    batch: bool
+    cache: bool
+    progress: bool
+    overrides: Json
+
+    def __post_init__(self) -> None:
+        given = [name for name in ("selector", "model", "predictions") if getattr(self, name) is not None]
+        if len(given) > 1:
+            raise UsageError(f"Give one of selector, model and predictions, not {' and '.join(given)}.")
+        if not (self.selector is None or callable(self.selector) or self.selector in _METHODS):
+            said = str(self.selector)
+            hint = (
+                f' For a model, use model="{said}".' if said == LOCAL or ":" in said else did_you_mean(said, _METHODS)
+            )
+            raise UsageError(f'No selector "{said}". Use "lexical", "hybrid" or a function.{hint}')
+        if not isinstance(self.repeats, int) or not 1 <= self.repeats <= MAX_REPEATS:
+            raise UsageError(f"repeats must be from 1 to {MAX_REPEATS}, not {self.repeats}.")
+        others = self.selector is not None or self.predictions is not None
+        conflicts = {
+            "Task mode runs the agent on the live servers: give it a model, and no tools, selector, predictions or "
+            "examples.": self.task and (others or self.tools is not None or self.examples is not None),
+            'batch needs an "anthropic:" model, and not task mode.': self.batch
+            and (self.task or self.model in (None, LOCAL)),
+            "Predictions hold one answer a case, so they cannot be repeated.": self.predictions is not None
+            and self.repeats > 1,
+            "Only the router learns from examples; a function and predictions do not.": self.examples is not None
+            and (callable(self.selector) or self.predictions is not None),
+        }
+        for message, applies in conflicts.items():
+            if applies:
+                raise UsageError(message)
+
+
+@dataclass(frozen=True)
+class Evaluator:
+    workspace: Workspace
+    settings: Settings
+    store: Store
+    loop: Loop
+    #: The tools that a model would be offered now, and a sentence for each server that is down.
+    live_tools: Callable[[], tuple[Catalog, list[str]]]
+    run_agent: RunAgent
+
+    def evaluate(self, request: Request) -> Evaluation:
+        written = read_cases(request.cases)
+        earlier = request.predictions if isinstance(request.predictions, Evaluation) else None
+        made: Predictions | StoredAnswers | None = None
+        if request.predictions is not None:
+            said = request.predictions
+            made = StoredAnswers(said, self.store.redactor) if isinstance(said, Evaluation) else Predictions(said)
+        catalog, notes = self._catalog(request, written, earlier)
+        try:
+            cases = labels.resolved(written, catalog, made.names if made else ())
+        except UsageError as error:
+            raise UsageError("\n".join([str(error), *notes])) from None
+        duplicates, conflicts = labels.repetitions(cases)
+        notes += labels.repetition_notes(duplicates, conflicts)
+        examples = self._examples(request, catalog, notes)
+        name = Path(request.cases).name if isinstance(request.cases, str | os.PathLike) else "cases"
+        runner = Runner(
+            self.store,
+            lambda: made or self._selector(request, examples),
+            request.name or (earlier.header.name if earlier else name),
+            kind=earlier.header.kind if earlier else "task" if request.task else "selection",
+            repeats=1 + len(earlier.results[0].repeats) if earlier else request.repeats,
+            progress=request.progress,
+            repeatable=not (made or request.task),
+            notes=notes,
+            counts={"duplicates": len(duplicates), "conflicts": len(conflicts)},
+        )
+        return runner.run(cases, catalog)
+
+    def _catalog(
+        self, request: Request, cases: Sequence[Case], earlier: Evaluation | None
+    ) -> tuple[Catalog, list[str]]:
+        if request.tools is not None:
+            return read_catalog(request.tools), []
+        if earlier:
+            return earlier.catalog, []
+        if all(isinstance(case.tools, Catalog) for case in cases) and not request.task:
+            return Catalog(), []
+        catalog, down = self.live_tools()
+        if not catalog and request.predictions is None:
+            problem = "There are no tools to select from. Connect a server, or give a saved catalog as tools."
+            raise UsageError("\n".join([problem, *down]))
+        return catalog, down if catalog else [*down, "With no catalog, the labels were not checked."]
+
+    def _examples(self, request: Request, catalog: Catalog, notes: list[str]) -> list[tuple[str, list[str]]]:
+        """The given examples and, with the live tools, the confirmed traces: what the agent's router knows."""
+        routed = not (callable(request.selector) or request.predictions is not None or request.task)
+        examples = TraceLabels(self.store).examples() if routed and request.tools is None and catalog else []
+        if examples:
+            notes.append(f"The router's examples include {counted(len(examples), 'confirmed trace')}.")
+        if request.examples is not None:
+            for case in labels.resolved(read_cases(request.examples, "examples"), catalog):
+                examples.append((case.request, [label.tool for label in case.expected]))
+        return examples
+
+    def _selector(self, request: Request, examples: list[tuple[str, list[str]]]) -> Selector:
+        given: dict[str, Any] = {name: value for name, value in request.overrides.items() if value is not None}
+        own = self.settings.section("evals", EvalSettings).model_dump(exclude_unset=True)
+        settings = validated(EvalSettings, own | given, "evaluate")
+        if callable(request.selector):
+            concurrency = given.get("concurrency", 1)
+            return FunctionSelector(request.selector, self.store, self.loop, concurrency, resume=request.cache)
+        if request.task:
+            from workbench.evals.tasks import TaskSelector
+
+            model = request.model or LOCAL
+            return TaskSelector(
+                model, self.run_agent, settings, self.settings, self.store, self.loop, resume=request.cache
+            )
+        from workbench.evals.routers import PlannerSelector, RouterSelector
+
+        routing = self._routing(examples)
+        if request.model is None:
+            return RouterSelector(
+                request.selector or "lexical", "hybrid" if request.selector == "hybrid" else "lexical", routing
+            )
+        if request.model == LOCAL:
+            return PlannerSelector(routing, datetime.fromtimestamp(clock.now(), self.settings.timezone))
+        from workbench.evals.model_selector import ModelSelector
+
+        return ModelSelector(
+            lambda: open_model(str(request.model), self.settings),
+            settings,
+            RouterSelector("shortlist", "hybrid", routing, fallback=True),
+            self.store,
+            self.loop,
+            lambda sentence: print(sentence, file=sys.stderr) if request.progress else None,
+            batch=request.batch,
+            cache=request.cache,
+        )
+
+    def _routing(self, examples: list[tuple[str, list[str]]]) -> Routing:
+        from workbench.evals.routers import Routing
+
+        return Routing(self.settings.section("routing", RoutingSettings), self.workspace.state("vectors"), examples)

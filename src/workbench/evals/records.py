@@ -1,0 +1,88 @@
+"""A run as JSON, for the store and for files."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+from functools import cache
+from typing import Literal
+
+from workbench.core.catalog import Catalog, Tool
+from workbench.core.jsontext import Json
+from workbench.core.trace import Origin
+from workbench.evals.case import Answer, Case, Label, Result
+
+RunKind = Literal["selection", "task", "what-if"]
+
+
+@dataclass(frozen=True)
+class Header:
+    """What is known of a run without its cases."""
+
+    id: str
+    #: Runs with one name and one selector are one line of the history.
+    name: str
+    kind: RunKind
+    selector: str
+    created_at: float
+    origin: Origin
+    cases_hash: str
+    catalog_hash: str
+    selector_hash: str
+    metrics: Json
+    notes: list[str] = field(default_factory=list)
+
+
+def result_record(result: Result) -> Json:
+    case = result.case
+    answers = [[[label.name, label.arguments, label.accepts] for label in labels] for labels in case.answers]
+    own = {"tags": case.tags, "context": case.context, "tools": isinstance(case.tools, Catalog) and case.tools.hash}
+    return {
+        "case": {"id": case.id, "key": case.key, "request": case.request, "answers": answers, "rules": case.rules}
+        | {name: value for name, value in own.items() if value},
+        "asked": [_asked_record(each) for each in (result, *result.repeats)],
+    }
+
+
+def catalog_records(catalog: Catalog, results: Sequence[Result]) -> dict[str, list[Json]]:
+    """The definitions of the run's catalog and of each case's own, by hash."""
+    catalogs = {each.hash: each for each in (catalog, *(result.case.offered(catalog) for result in results))}
+    return {key: each.definitions() for key, each in catalogs.items()}
+
+
+def catalog_from_record(definitions: Iterable[Json]) -> Catalog:
+    return Catalog(map(Tool.from_definition, definitions))
+
+
+def results_from(records: Iterable[Json], definitions: Callable[[str], list[Json]]) -> Iterator[Result]:
+    catalog = cache(lambda key: catalog_from_record(definitions(key)))
+    names: dict[str, str] = {}
+    for record in records:
+        said = record["case"]
+        case = Case(
+            id=said["id"],
+            request=said["request"],
+            answers=tuple(tuple(Label(n, given, tuple(to)) for n, given, to in labels) for labels in said["answers"]),
+            tags=tuple(said.get("tags", ())),
+            tools=catalog(said["tools"]) if "tools" in said else None,
+            context=tuple(said.get("context", ())),
+            rules=said["rules"],
+            key=said["key"],
+        )
+        first, *repeats = (_asked_from(case, each, names) for each in record["asked"])
+        first.repeats = repeats
+        yield first
+
+
+def _asked_record(result: Result) -> Json:
+    verdict = [result.correct, result.exact, result.case.answers.index(result.nearest), result.missing, result.extra]
+    return {"answer": result.answer.to_dict(), "verdict": verdict, "reason": result.reason}
+
+
+def _asked_from(case: Case, record: Json, names: dict[str, str]) -> Result:
+    answer = Answer.from_dict(record["answer"])
+    if answer.ranking:
+        # One string for each tool, not one for each place in each ranking.
+        answer.ranking = [names.setdefault(name, name) for name in answer.ranking]
+    correct, exact, nearest, missing, extra = record["verdict"]
+    return Result(case, answer, correct, exact, case.answers[nearest], tuple(missing), tuple(extra), record["reason"])
