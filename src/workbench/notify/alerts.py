@@ -1,0 +1,107 @@
+"""Alerts that reach each channel once, and turn into digests when they come in a flood."""
+
+from __future__ import annotations
+
+import time
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from dataclasses import asdict, dataclass, field
+from pathlib import Path
+
+from filelock import FileLock
+from pydantic import Field
+
+from workbench.core.jsontext import Json, dumps, loads
+from workbench.notify.channels import Channel, Message, NotifyError, NotifySettings
+from workbench.notify.send import send
+
+_REMEMBERED = 50_000
+_LINES_IN_A_DIGEST = 20
+
+
+class AlertSettings(NotifySettings):
+    #: A channel gets at most ``burst`` messages in ``window`` seconds. The alerts past that wait for one digest.
+    burst: int = Field(3, ge=1)
+    window: float = Field(60, gt=0)
+
+
+@dataclass(frozen=True)
+class Alert:
+    #: Alerts with one key are one alert, however often it is raised.
+    key: str
+    line: str
+    data: Json = field(default_factory=dict)
+
+
+@dataclass
+class Delivery:
+    """What became of the alerts on one channel."""
+
+    channel: str
+    sent: int = 0
+    waiting: int = 0
+    repeated: int = 0
+    error: str | None = None
+
+
+@dataclass
+class _Ledger:
+    sent: list[str] = field(default_factory=list)
+    waiting: dict[str, Json] = field(default_factory=dict)
+    times: list[float] = field(default_factory=list)
+
+
+class Alerts:
+    """Keeps its ledger in ``folder``, which several processes may share. An alert stays there until delivered."""
+
+    def __init__(self, folder: Path, title: str) -> None:
+        self._folder = folder
+        self._title = title
+
+    def deliver(self, settings: AlertSettings, alerts: Iterable[Alert] = (), *, flush: bool = False) -> list[Delivery]:
+        """Send these and any that wait. ``flush`` sends one message even to a channel that has had its burst."""
+        raised = {alert.key: asdict(alert) for alert in alerts}
+        deliveries = []
+        for name, channel in settings.destinations.items():
+            with self._ledger(name) as ledger:
+                delivered = set(ledger.sent)
+                repeated = sum(key in delivered or key in ledger.waiting for key in raised)
+                ledger.waiting |= {key: alert for key, alert in raised.items() if key not in delivered}
+                ledger.times = [at for at in ledger.times if 0 <= time.time() - at < settings.window]
+                delivery = Delivery(name, repeated=repeated)
+                if ledger.waiting and (flush or channel.kind == "outbox" or len(ledger.times) < settings.burst):
+                    self._send(channel, ledger, delivery)
+                delivery.waiting = len(ledger.waiting)
+                deliveries.append(delivery)
+        return deliveries
+
+    def _send(self, channel: Channel, ledger: _Ledger, delivery: Delivery) -> None:
+        alerts = list(ledger.waiting.values())
+        lines = [" ".join(alert["line"].split()) for alert in alerts[:_LINES_IN_A_DIGEST]]
+        if len(alerts) > len(lines):
+            lines.append(f"and {len(alerts) - len(lines):,} more")
+        title = self._title if len(alerts) == 1 else f"{self._title} ({len(alerts):,})"
+        try:
+            send(channel, Message(title, "\n".join(lines), {"alerts": [each["data"] for each in alerts]}), self._folder)
+        except NotifyError as error:
+            delivery.error = f"{delivery.channel}: {error}."
+            return
+        ledger.times.append(time.time())
+        ledger.sent = [*ledger.sent, *ledger.waiting][-_REMEMBERED:]
+        ledger.waiting = {}
+        delivery.sent = len(alerts)
+
+    @contextmanager
+    def _ledger(self, name: str) -> Iterator[_Ledger]:
+        path = self._folder / "ledger.json"
+        try:
+            self._folder.mkdir(parents=True, exist_ok=True)
+            with FileLock(self._folder / ".lock"):
+                ledgers = loads(path.read_bytes()) if path.exists() else {}
+                ledger = _Ledger(**ledgers.get(name, {}))
+                yield ledger
+                draft = path.with_suffix(".tmp")
+                draft.write_text(dumps({**ledgers, name: ledger}), encoding="utf-8")
+                draft.replace(path)
+        except (OSError, ValueError) as error:
+            raise NotifyError(f"Cannot use the record of alerts, {path}: {error}") from error
