@@ -1,0 +1,168 @@
+"""Listings and posts, from exports with any of the usual headers."""
+
+from __future__ import annotations
+
+import re
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from workbench.core.errors import UsageError
+from workbench.core.jsontext import Json, content_hash
+from workbench.tables import cells
+from workbench.tables.read import BadRow, Row, read_rows
+
+COLUMNS = {
+    "id": ["listing", "listing id", "item id", "product id", "post id", "sku", "编号", "商品id", "商品编号", "宝贝id"],
+    "title": [
+        "name",
+        "product",
+        "product name",
+        "product title",
+        "item title",
+        "标题",
+        "商品标题",
+        "商品名称",
+        "宝贝标题",
+    ],
+    "description": [
+        "text",
+        "body",
+        "content",
+        "details",
+        "post",
+        "描述",
+        "商品描述",
+        "详情",
+        "商品详情",
+        "内容",
+        "正文",
+    ],
+    "seller": [
+        "shop",
+        "store",
+        "shop name",
+        "seller name",
+        "author",
+        "account",
+        "店铺",
+        "店铺名称",
+        "卖家",
+        "作者",
+        "账号",
+    ],
+    "platform": ["source", "site", "marketplace", "channel", "平台", "来源", "渠道"],
+    "url": ["link", "address", "链接", "商品链接", "网址"],
+    "images": [
+        "image",
+        "image url",
+        "image urls",
+        "picture",
+        "pictures",
+        "photo",
+        "photos",
+        "图片",
+        "主图",
+        "图片链接",
+    ],
+    "price": ["价格", "售价", "单价"],
+    "views": ["view count", "impressions", "reads", "浏览量", "阅读量", "播放量", "浏览"],
+    "sales": ["sold", "units sold", "orders", "销量", "月销量", "已售"],
+    "posted_at": [
+        "date",
+        "time",
+        "posted",
+        "published",
+        "created at",
+        "listed at",
+        "发布时间",
+        "上架时间",
+        "日期",
+        "时间",
+    ],
+}
+MAX_IMAGES = 20
+
+#: How marketplaces round a count: "1万+", "月销 200+", "1.2k sold".
+_ROUNDED = re.compile(r"\D{0,4}?(\d[\d,.]*\s*[万亿]?)([kwm]?)\+?\s*(?:sold|views|人付款|件|次)?", re.IGNORECASE)
+_SCALES = {"": 1, "k": 1e3, "w": 1e4, "m": 1e6}
+# A comma or a semicolon is part of many image addresses, so it separates only before a space or after a file's ending.
+_BETWEEN_IMAGES = re.compile(
+    r"[|\n，；、]|[,;](?=\s|https?:)|(?:(?<=\.(?:jpg|png|gif|bmp))|(?<=\.(?:jpeg|webp)))[,; ]", re.I
+)
+
+
+@dataclass
+class Export:
+    listings: list[Json] = field(default_factory=list)
+    #: Rows that could not be read, each with its place and the reason.
+    problems: list[str] = field(default_factory=list)
+
+
+def read_export(path: Path) -> Export:
+    export, bad = Export(), list[BadRow]()
+    for row in read_rows(path, COLUMNS, bad=bad):
+        listing = _listing(row)
+        if has_content(listing) or listing["url"]:
+            export.listings.append(listing)
+        else:
+            export.problems.append(f"{row.where}: it has no title, description, image or url.")
+    if export.problems and not export.listings:
+        raise UsageError(f"{path.name} has no title, description, images or url column (标题, 描述, 图片, 链接).")
+    export.problems += map(str, bad)
+    return export
+
+
+def from_row(values: Json) -> Json:
+    """A row of anyone's spreadsheet as a listing. It may hold nothing but an id."""
+    rows = list(read_rows([values], COLUMNS, name="the row"))
+    if not rows:
+        raise UsageError("The row is empty.")
+    return _listing(rows[0])
+
+
+def has_content(listing: Json) -> bool:
+    return bool(listing["text"] or listing["images"])
+
+
+def _listing(row: Row) -> Json:
+    """A cell that cannot be read is left empty and named in ``warnings``: the listing is still worth checking."""
+    listing: Json = {name: row.text(name) for name in ("id", "title", "description", "seller", "platform", "url")}
+    listing["text"] = "\n".join(filter(None, (listing["title"], listing.pop("description"))))
+    images, warnings = _images(row), []
+    if len(images) > MAX_IMAGES:
+        warnings.append(f"Only the first {MAX_IMAGES} of its {len(images)} images are kept.")
+    listing["images"] = images[:MAX_IMAGES]
+    for name, read in (("price", Row.as_number), ("views", _count), ("sales", _count), ("posted_at", _time)):
+        try:
+            listing[name] = read(row, name)
+        except UsageError as error:
+            listing[name] = None
+            warnings.append(str(error))
+    if not listing["id"] and (has_content(listing) or listing["url"]):
+        listing["id"] = "row-" + content_hash([listing[name] for name in ("text", "images", "seller", "url")])[:8]
+    return {**listing, "warnings": warnings}
+
+
+def _images(row: Row) -> list[str]:
+    written = row.text("images")
+    names = row.as_list("images") if written.startswith("[") else _BETWEEN_IMAGES.split(written)
+    return [name for name in map(cells.text, names) if name]
+
+
+def _count(row: Row, name: str) -> int | None:
+    try:
+        count = row.as_number(name)
+    except UsageError as error:
+        rounded = _ROUNDED.fullmatch(row.text(name))
+        if not rounded or rounded[1] == row.text(name):
+            raise
+        try:
+            count = (cells.number(rounded[1]) or 0) * _SCALES[rounded[2].lower()]
+        except ValueError:
+            raise error from None
+    return None if count is None else round(count)
+
+
+def _time(row: Row, name: str) -> str | None:
+    moment = row.as_moment(name)
+    return moment.isoformat() if moment else None

@@ -1,0 +1,1 @@
+"""Finding enrolled marks in pictures."""

@@ -1,0 +1,103 @@
+"""Laying a mark exactly over the place where it may be, and measuring how well it fits."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+
+from workbench.packs.brand.logos.marks import MARGIN, SIDE, Mark
+from workbench.packs.brand.logos.patches import Array, Pyramid
+
+_LARGEST_VIEW = 88
+_CRITERIA = (cv2.TERM_CRITERIA_COUNT | cv2.TERM_CRITERIA_EPS, 12, 2e-3)
+_SECTORS = 4
+
+
+@dataclass(frozen=True)
+class Fit:
+    mark: Mark
+    #: From the mark's pixels to the picture's.
+    placement: Array
+    score: float
+    parts: tuple[float, ...] = ()
+
+    @property
+    def corners(self) -> Array:
+        return cv2.perspectiveTransform(self.mark.corners[None], self.placement)[0]
+
+
+class View:
+    """The mark at the size that it has in the picture, or smaller, and the picture straightened to match."""
+
+    def __init__(self, pyramid: Pyramid, mark: Mark, placement: Array) -> None:
+        scale = float(np.sqrt(abs(np.linalg.det(placement[:2, :2] / placement[2, 2]))))
+        height, width = (side - 2 * MARGIN for side in mark.shape.shape)
+        # A long, low word needs its length to keep its letters.
+        zoom = min(max(scale, 0.2) * 1.25, _LARGEST_VIEW / (width * height) ** 0.5, 160 / SIDE)
+        pad = 7
+        self.size = round(width * zoom) + 2 * pad, round(height * zoom) + 2 * pad
+        shift = pad - MARGIN * zoom
+        self.to_view = np.array([[zoom, 0, shift], [0, zoom, shift], [0, 0, 1]])
+        blurred = cv2.GaussianBlur(mark.shape, (0, 0), 0.6 / min(zoom, scale))
+        self.shape = cv2.warpAffine(blurred, self.to_view[:2], self.size)
+        self.near = cv2.dilate((self.shape > 0.25).astype(np.uint8), np.ones((7, 7), np.uint8)) > 0
+        level = int(np.clip(np.log2(scale / zoom) + 0.3, 0, len(pyramid.levels) - 1))
+        self._image, self._shrink = pyramid.levels[level], np.diag([0.5**level, 0.5**level, 1])
+
+    def likeness(self, placement: Array) -> Array:
+        """How much each pixel has the mark's colour, which is learnt from what lies under the mark and beside it."""
+        warp = self._shrink @ placement @ np.linalg.inv(self.to_view)
+        flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
+        patch = cv2.warpPerspective(self._image, warp, self.size, flags=flags, borderMode=cv2.BORDER_REPLICATE)
+        pixels = patch.reshape(-1, 3)
+        ink = (self.shape**3).ravel()
+        y, r, b = ((pixels - ink @ pixels / ink.sum()) / 40).T
+        distance = np.sqrt(y * y + r * r + b * b + 0.02)
+        terms = np.stack([y, r, b, distance, np.exp(-distance * 1.5), np.hypot(r, b), np.abs(y), np.ones_like(y)])
+        known = terms[:, self.near.ravel()]
+        weights = np.linalg.solve(known @ known.T + np.eye(len(terms)), known @ self.shape[self.near])
+        likeness: Array = np.clip(weights.astype(np.float32) @ terms, 0, 1).reshape(self.shape.shape)
+        return likeness
+
+
+def fit(pyramid: Pyramid, mark: Mark, placement: Array, rounds: tuple[tuple[int, int], ...]) -> Fit | None:
+    """Each round is a kind of motion and a blur; a wider blur pulls from further away."""
+    view = View(pyramid, mark, placement)
+    for motion, blur in rounds:
+        start = np.eye(3 if motion == cv2.MOTION_HOMOGRAPHY else 2, 3, dtype=np.float32)
+        try:
+            _, warp = cv2.findTransformECC(view.shape, view.likeness(placement), start, motion, _CRITERIA, None, blur)
+        except cv2.error:
+            return None
+        step = np.vstack([warp, [0, 0, 1]])[:3]
+        placement = placement @ np.linalg.inv(view.to_view) @ step @ view.to_view
+        if not _is_plausible(mark, placement):
+            return None
+    parts = _agreement(view, view.likeness(placement))
+    return Fit(mark, placement, float(np.mean(parts)), parts)
+
+
+def _is_plausible(mark: Mark, placement: Array) -> bool:
+    corners = cv2.perspectiveTransform(mark.corners[None], placement)[0]
+    if not np.isfinite(corners).all() or not cv2.isContourConvex(corners):
+        return False
+    sides, own = (np.linalg.norm(each - np.roll(each, 1, axis=0), axis=1) for each in (corners, mark.corners))
+    stretch = sides / own
+    return bool(sides.max() >= 24 and stretch.max() < 1.7 * stretch.min())
+
+
+def _agreement(view: View, likeness: Array) -> tuple[float, ...]:
+    """How alike the two are in tone, in the direction of their edges, and in the edges of their worst sectors."""
+    tone = float(
+        np.nan_to_num(np.corrcoef(view.shape[view.near], likeness[view.near] + 1e-6 * view.shape[view.near])[0, 1])
+    )
+    (sx, sy), (lx, ly) = ((cv2.Sobel(each, -1, 1, 0), cv2.Sobel(each, -1, 0, 1)) for each in (view.shape, likeness))
+    own, seen = np.hypot(sx, sy), np.hypot(lx, ly)
+    along = (sx * lx + sy * ly) / (own * np.maximum(seen, 0.35 * own) + 1e-6)
+    agreed = np.maximum(along, 0) ** 3 * own
+    cells = [cv2.resize(each, (_SECTORS, _SECTORS), interpolation=cv2.INTER_AREA).ravel() for each in (agreed, own)]
+    edged = cells[1] > 0.25 * cells[1].mean()
+    worst = np.sort(cells[0][edged] / cells[1][edged])[:3].mean()
+    return tone, float(agreed.sum() / own.sum()), float(worst)
