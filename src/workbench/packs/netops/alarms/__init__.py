@@ -1,0 +1,1 @@
+"""The alarms server: syslog and CSV files."""

@@ -1,0 +1,1 @@
+"""The configuration server: history, pre-checks and changes over SSH."""

@@ -1,0 +1,1 @@
+"""The devices server: what SNMP says, and what to conclude from it."""

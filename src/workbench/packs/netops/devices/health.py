@@ -1,0 +1,82 @@
+"""Health scores, and an inspection's conclusion in sentences."""
+
+from __future__ import annotations
+
+from workbench.core.finding import SEVERITIES
+from workbench.core.jsontext import Json
+from workbench.core.rates import counted
+from workbench.packs.netops.devices.evidence import Alarm, Problem, Reading
+from workbench.packs.netops.portnames import same_port
+from workbench.packs.netops.rules import Rules
+
+_MOST_SENTENCES = 12
+
+
+def score(rules: Rules, reading: Reading, problems: list[Problem]) -> int | None:
+    """100 less a penalty for each kind of problem; 0 if the device does not answer, None if it may not be read."""
+    if reading.state != "up":
+        return 0 if reading.state in ("unreachable", "timeout") else None
+    penalties = {problem.kind: rules.penalty(problem.severity) for problem in problems}
+    return max(0, 100 - sum(penalties.values()))
+
+
+def conclude(rules: Rules, readings: list[Reading], alarms: list[Alarm] | None, steps: list[int]) -> Json:
+    findings, rows = [], []
+    pressing = [alarm for alarm in alarms or [] if alarm.open and alarm.severity in ("high", "medium")]
+    for reading in readings:
+        own = [alarm for alarm in pressing if alarm.device == reading.device]
+        problems = [*reading.problems, *(_raised(a) for a in own if not any(_echoes(a, p) for p in reading.problems))]
+        for problem in problems:
+            measured = [{"label": "Reading", "data": problem.data}] if problem.data else []
+            findings.append(
+                {
+                    "subject": f"{reading.device} {problem.port}".strip(),
+                    "kind": problem.kind,
+                    "severity": problem.severity,
+                    "confidence": 1.0,
+                    "summary": problem.summary,
+                    "evidence": [*measured, *(alarm.shown() for alarm in own if _echoes(alarm, problem))],
+                    "source": reading.location,
+                    "steps": steps,
+                }
+            )
+        rows.append(
+            {"device": reading.device, "score": score(rules, reading, problems)}
+            | reading.model_dump(exclude={"problems"})
+            | {"problems": sorted({problem.kind for problem in problems})}
+        )
+    findings.sort(key=lambda finding: SEVERITIES.index(finding["severity"]))  # type: ignore[arg-type]
+    rows.sort(key=lambda row: row["score"] or 0)
+    return {"summary": _summary(rows, findings, alarms, len(pressing)), "devices": rows, "findings": findings}
+
+
+def _echoes(alarm: Alarm, problem: Problem) -> bool:
+    return alarm.kind == problem.kind and (not problem.port or same_port(alarm.subject, problem.port))
+
+
+def _raised(alarm: Alarm) -> Problem:
+    about = f" for {alarm.subject}" if alarm.subject else ""
+    repeats = f", logged {alarm.count} times" if alarm.count > 1 else ""
+    summary = (
+        f"{alarm.device} has an open alarm{about}: {alarm.kind.replace('_', ' ')} since {alarm.time:%H:%M}{repeats}."
+    )
+    return Problem(kind=alarm.kind, severity=alarm.severity, summary=summary, port=alarm.subject)
+
+
+def _summary(rows: list[Json], findings: list[Json], alarms: list[Alarm] | None, pressing: int) -> str:
+    troubled = sum(bool(row["problems"]) for row in rows)
+    if troubled:
+        lines = [
+            f"{troubled:,} of {counted(len(rows), 'device')} {'needs' if troubled == 1 else 'need'} attention.",
+            "",
+        ]
+    else:
+        lines = [f"Inspected {counted(len(rows), 'device')}: nothing is over a threshold or off trend."]
+    lines += [f"- {finding['severity'].title()}: {finding['summary']}" for finding in findings[:_MOST_SENTENCES]]
+    if len(findings) > _MOST_SENTENCES:
+        lines.append(f"- And {counted(len(findings) - _MOST_SENTENCES, 'more finding')}.")
+    if alarms is None:
+        lines += ["", "Alarms could not be read, so the scores leave them out."]
+    elif len(alarms) > pressing:
+        lines += ["", f"Other alarms, which have cleared or are of low severity: {len(alarms) - pressing:,}."]
+    return "\n".join(lines)

@@ -1,0 +1,23 @@
+"""The four ways in which reading a device fails."""
+
+from __future__ import annotations
+
+from typing import Literal
+
+from workbench.packs.serving import FailureKind, PackError
+
+Reason = Literal["unreachable", "authentication_failed", "timeout", "no_data"]
+
+_KINDS: dict[Reason, FailureKind] = {
+    "unreachable": "unavailable",
+    "authentication_failed": "auth",
+    "timeout": "timeout",
+    "no_data": "not_found",
+}
+
+
+class DeviceError(PackError):
+    def __init__(self, device: str, reason: Reason, detail: str) -> None:
+        message = f"{device}: {reason.replace('_', ' ')}. {detail}"
+        super().__init__(_KINDS[reason], message, reason=reason, device=device)
+        self.reason = reason

@@ -1,0 +1,1 @@
+"""An invented campus on loopback, which speaks real SNMP and SSH."""

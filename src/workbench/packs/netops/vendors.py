@@ -1,0 +1,93 @@
+"""The shape of vendors.yaml, which holds everything that differs between makes of device."""
+
+from __future__ import annotations
+
+import re
+from pathlib import Path
+from typing import Any
+
+from workbench.text.structured import Strict, read_yaml, validated
+
+Pattern = re.Pattern[str]
+
+
+class Snmp(Strict):
+    """Columns to walk. A device with several boards or pools reports the fullest."""
+
+    cpu_percent: str
+    memory_percent: str | None = None
+    memory_used: str | None = None
+    memory_free: str | None = None
+    memory_total: str | None = None
+    #: Read only this row of the memory columns.
+    memory_row: str | None = None
+
+
+class Wireless(Strict):
+    """A controller's columns, each under the name that the tools give it."""
+
+    access_points: dict[str, str]
+    radios: dict[str, str]
+    spectrum: dict[str, str]
+    #: What the numbers of a column mean.
+    meanings: dict[str, dict[int, str]]
+
+
+class VlanList(Strict):
+    """A command that holds a set of VLANs, such as those a trunk carries."""
+
+    prefix: str
+    add: str
+    remove: str
+    #: The bare command replaces the set, where on other makes it adds to it.
+    replaces: bool = False
+    #: The set while the command is absent.
+    default: str = ""
+
+
+class Cli(Strict):
+    netmiko: str
+    hier_config: str
+    show_config: str
+    negation: str
+    error: Pattern
+    #: Lines that differ between two readings of one configuration.
+    volatile: Pattern
+    changed_at: Pattern | None = None
+    #: Lines that open a section.
+    sections: Pattern
+    #: Lines that leave a section for the top level, even when they are not set apart by indentation.
+    top_level: Pattern
+    #: Commands that are not configuration, or that break the session.
+    forbidden: list[str]
+    #: Settings with one value, which a new one replaces.
+    single: list[str]
+    #: Further commands that the pre-check understands. All three lists also expand abbreviations.
+    known: list[str]
+    vlan_range: str
+    vlan_separator: str
+    vlan_lists: list[VlanList]
+    access_vlan: str
+    trunk: Pattern
+    #: Commands that switch off a way of logging in or polling.
+    locks_out: Pattern
+
+
+class Vendor(Strict):
+    aliases: list[str] = []
+    snmp: Snmp
+    wireless: Wireless | None = None
+    cli: Cli | None = None
+
+
+def read_vendors(own: Path | None) -> dict[str, Vendor]:
+    """The bundled vendors, and the operator's. An entry may be ``like`` another, and change some of its keys."""
+    merged: dict[str, dict[str, Any]] = {}
+    for path in filter(None, [Path(__file__).with_name("vendors.yaml"), own]):
+        for name, entry in validated(dict[str, dict[str, Any]], read_yaml(path) or {}, path.name).items():
+            base = merged.get(name) or {**merged.get(str(entry.pop("like", "")), {}), "aliases": []}
+            merged[name] = base | {
+                key: {**(base.get(key) or {}), **value} if isinstance(value, dict) else value
+                for key, value in entry.items()
+            }
+    return validated(dict[str, Vendor], merged, "vendors.yaml")
