@@ -5,7 +5,7 @@ from __future__ import annotations
 from functools import cached_property
 from typing import TYPE_CHECKING
 
-from workbench.app.base import Base
+from workbench.app.runtime import WithRuntime
 from workbench.core.errors import UsageError
 from workbench.core.jsontext import Json
 from workbench.core.trace import Trace
@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 MAX_CONCURRENCY = 256
 
 
-class SkillsApi(Base):
+class SkillsApi(WithRuntime):
     @property
     def skills(self) -> pd.DataFrame:
         """A row a skill: name, description, input (its schema), and source ("workspace", or its servers)."""
@@ -37,7 +37,7 @@ class SkillsApi(Base):
     def run(self, skill: str, input: Json | None = None, *, model: str | None = None) -> Trace:
         """Run a skill's steps. ``model`` is for its model steps, which the local planner skips."""
         skills = self.loop.run(self._library.load)
-        return self.loop.run(self._run_skill, skills, skill, input or {}, self._model_name(model), {}, {})
+        return self.loop.run(self._run_skill, skills, skill, input or {}, self._runtime.model_name(model), {}, {})
 
     def batch(
         self,
@@ -61,7 +61,7 @@ class SkillsApi(Base):
 
         if not 1 <= concurrency <= MAX_CONCURRENCY:
             raise UsageError(f"concurrency must be from 1 to {MAX_CONCURRENCY}, not {concurrency}.")
-        skills, model_name = self.loop.run(self._library.load), self._model_name(model)
+        skills, model_name = self.loop.run(self._library.load), self._runtime.model_name(model)
         items = read_items(rows, skills[skill])
 
         async def run_row(given: Json, memo: Json, trace_id: str) -> Trace:
@@ -94,9 +94,6 @@ class SkillsApi(Base):
 
         role = None if run.trace.model == "local" else model_role(self._runtime, run)
         return Setting(self.gateway, skills, run, role, memo or {})
-
-    def _model_name(self, given: str | None) -> str:
-        return self._runtime.model_name(given) if hasattr(self, "_runtime") else "local"
 
     async def _run_skill(self, skills: Skills, name: str, given: Json, model: str, memo: Json, fields: Json) -> Trace:
         from workbench.agent.skills.traced import run_skill
