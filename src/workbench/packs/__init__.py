@@ -16,6 +16,8 @@ from workbench.core.errors import UsageError, did_you_mean, missing_extra
 from workbench.core.jsontext import Json
 
 NAMES = ("feedback", "brand", "netops", "documents")
+#: Set to 1 by the demo, whose calls say what time it is so that earlier weeks can be played.
+SAMPLE_CLOCK = "WORKBENCH_SAMPLE_CLOCK"
 
 
 @dataclass(frozen=True)

@@ -21,13 +21,11 @@ from workbench import __version__
 from workbench.core.catalog import Effect
 from workbench.core.errors import WorkbenchError
 from workbench.core.jsontext import Json, dumps
+from workbench.packs import SAMPLE_CLOCK
 from workbench.text.structured import problems
 
 FailureKind = Literal["invalid_arguments", "not_found", "denied", "timeout", "auth", "unavailable", "tool_error"]
 F = TypeVar("F", bound=Callable[..., Any])
-
-#: Set to 1 by the demo, whose calls say what time it is so that earlier weeks can be played.
-SAMPLE_CLOCK = "WORKBENCH_SAMPLE_CLOCK"
 
 _request_meta: ContextVar[Json] = ContextVar("request_meta")
 _log = logging.getLogger(__name__)
