@@ -18,8 +18,8 @@ WISH = re.compile(
     r"\b(?:(?:would|'d|’d|will) be (?:\w+ ){0,2}(?:nice|great|good|better|helpful|useful|handy|easier|cool) (?:if|to)"
     r"|would (?:really )?help (?:\w+ ){0,2}if|i wish|i suggest|i propose|feature request|i(?:'d|’d| would) love"
     r"|(?:you|it|there|they|we|the \w+(?: \w+)?) (?:should|ought to)|consider adding|how about adding"
-    r"|(?:please|could you|can you|can we|why not) (?:add (?:an? )?(?:\w+ ){0,3}(?:option|feature|button|mode|support|way)"
-    r"|support|make it possible))\b"
+    r"|(?:please|could you|can you|can we|why not) (?:add (?:an? )?(?:\w+ ){0,3}"
+    r"(?:option|feature|button|mode|support|way)|support|make it possible))\b"
     r"|(?:^|[，,。我]|强烈)建议|希望(?:你们|以后|能|可以|增加|支持|加)|要是.{1,60}就(?:好|更好|方便)|如果.{1,60}就(?:好|更好|方便)"
     r"|(?:能不能|能否|可不可以|可以|最好能?|应该)(?:增加|加个|加一个|加上|支持|优化|改进|改成)",
     re.IGNORECASE,

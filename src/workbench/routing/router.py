@@ -30,7 +30,11 @@ Method = Literal["lexical", "hybrid"]
 
 # Raised whenever the same inputs would be routed differently, so that cached selections are not reused.
 _REVISION = 1
-W = dict(min=0.2, part=0.75, gain=2.5, twin=3.0)
+_LEAST_CONFIDENCE = 0.2
+# A part of a request earns a call of its own only when its tool is both likely and clearly better than the others'.
+_PART_CONFIDENCE = 0.75
+_PART_GAIN = 2.5
+_TWIN_PENALTY = 3.0
 
 
 @dataclass(frozen=True)
@@ -101,8 +105,8 @@ class Router:
         parts = split_request(request) if len(request) <= MAX_TEXT else [request]
         whole, each = self._scorer(request).weigh([gist(part) for part in parts])
         best = int(whole.scores.argmax())
-        least = W["min"] if self._settings.min_confidence is None else self._settings.min_confidence
-        chosen = _by_part(parts, each, max(least, W["part"]))
+        least = _LEAST_CONFIDENCE if self._settings.min_confidence is None else self._settings.min_confidence
+        chosen = _by_part(parts, each, max(least, _PART_CONFIDENCE))
         if len(chosen) < 2:
             chosen = {best: request} if whole.confidence[best] >= least else {}
         scores = whole.scores.copy()
@@ -120,7 +124,7 @@ class Router:
     def _order(self, scores: Vectors, top: int) -> list[int]:
         # A second tool of the same name adds little to a shortlist.
         for twins in self._twins:
-            scores[twins[np.argsort(-scores[twins], kind="stable")[1:]]] -= W["twin"]
+            scores[twins[np.argsort(-scores[twins], kind="stable")[1:]]] -= _TWIN_PENALTY
         order: list[int] = np.argsort(-scores, kind="stable")[:top].tolist()
         return order
 
@@ -186,7 +190,7 @@ def _by_part(parts: Sequence[str], each: Sequence[Evidence], least: float) -> di
         scores = each[part].scores
         best = int(scores.argmax())
         served = max(owners.values(), key=lambda tool: scores[tool], default=None)
-        if served is not None and scores[best] - scores[served] < W["gain"]:
+        if served is not None and scores[best] - scores[served] < _PART_GAIN:
             if served == best:
                 owners[part] = best
         elif each[part].confidence[best] >= least:

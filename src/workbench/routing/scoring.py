@@ -15,8 +15,12 @@ from workbench.routing.semantic import MeaningIndex
 from workbench.routing.vector_cache import Vectors
 from workbench.text.tokenize import has_chinese
 
-W = dict(terms=9.0, lexical=20.0, blind=0.25)
-C = dict(hybrid=(-3.0, 9.0, 4.0, 2.0), lexical=(-1.2, 0.0, 8.0, 4.0))
+# Weights that turn each kind of evidence into log-odds. benchmarks/routing.py measures the effect of a change.
+_TERMS = 9.0
+_TERMS_ALONE = 20.0
+_MEANING_OF_UNREAD = 0.25
+#: The log-odds of confidence: a constant, and the weights of nearness, term score and coverage.
+_CONFIDENCE = {"hybrid": (-3.0, 9.0, 4.0, 2.0), "lexical": (-1.2, 0.0, 8.0, 4.0)}
 
 
 @dataclass(frozen=True)
@@ -50,15 +54,14 @@ class Scorer:
 
     def _weigh(self, text: str, tokens: Tokens | None) -> Evidence:
         terms = self._terms.match(text)
-        scores, nearness, method = W["lexical"] * terms.scores, np.zeros_like(terms.scores), "lexical"
+        scores, nearness, method = _TERMS_ALONE * terms.scores, np.zeros_like(terms.scores), "lexical"
         if self._encoder and self._meaning and tokens:
             meaning = self._meaning.match(tokens)
             if self._encoder.reads_chinese or not mostly_chinese(text):
-                scores, nearness, method = W["terms"] * terms.scores + meaning.scores, meaning.nearness, "hybrid"
+                scores, nearness, method = _TERMS * terms.scores + meaning.scores, meaning.nearness, "hybrid"
             else:
-                scores = scores + W["blind"] * meaning.scores
-        self.last = (nearness, terms, scores)
-        base, by_meaning, by_terms, by_coverage = C[method]
+                scores = scores + _MEANING_OF_UNREAD * meaning.scores
+        base, by_meaning, by_terms, by_coverage = _CONFIDENCE[method]
         odds = base + by_meaning * nearness + by_terms * np.minimum(terms.scores, 0.6) + by_coverage * terms.coverage
         own, rivals = scores[: self._size], scores[self._size :]
         outscored = np.zeros_like(own)

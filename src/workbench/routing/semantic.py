@@ -12,7 +12,11 @@ from workbench.routing.encoder import Encoder, Tokens, unit
 from workbench.routing.profile import Profile
 from workbench.routing.vector_cache import Vectors
 
-W = dict(name=0.6, ex=2.0, soft=11.0, whole=4.0, near=3.5, hub=7.0, length=0.6, spread=4.5)
+# Shares of a tool's vector, beside its description's.
+_NAME, _EXAMPLES = 0.6, 2.0
+# Log-odds for a unit of each kind of likeness to the request, and of each sign of breadth.
+_VOTES, _POOLED, _NEAREST = 11.0, 4.0, 3.5
+_CENTRAL, _LENGTH, _SPREAD = 7.0, 0.6, 4.5
 # The mean of a few tools says little of what all tools share, so it is shrunk as if this many more were at zero.
 _SHRINKAGE = 10
 
@@ -37,9 +41,9 @@ class MeaningIndex:
         texts = [texts_of(profile) for profile in profiles]
         flat = encoder.vectors([text for own in texts for text in own], cache)
         groups = np.split(flat, np.cumsum([len(own) for own in texts])[:-1])
-        self.defined = unit(np.array([W["name"] * group[0] + group[1] + group[2] for group in groups]))
+        self.defined = unit(np.array([_NAME * group[0] + group[1] + group[2] for group in groups]))
         examples = [group[3:] for group in groups]
-        learned = np.array([unit(own.sum(axis=0)) * W["ex"] * len(own) / (len(own) + 2) for own in examples])
+        learned = np.array([unit(own.sum(axis=0)) * _EXAMPLES * len(own) / (len(own) + 2) for own in examples])
         self._whole = unit(self.defined + learned)
         # What every tool has in common tells none apart.
         self._distinct = unit(self._whole - self._whole.sum(axis=0) / (len(profiles) + _SHRINKAGE))
@@ -53,7 +57,7 @@ class MeaningIndex:
         voted = np.sqrt(tokens.weights @ (votes * votes) / tokens.weights.sum())
         request = tokens.pooled()
         nearness = np.maximum.reduceat(self._texts @ request, self._starts)
-        scores = W["soft"] * voted + W["whole"] * (self._distinct @ request) + W["near"] * nearness + self._prior
+        scores = _VOTES * voted + _POOLED * (self._distinct @ request) + _NEAREST * nearness + self._prior
         return MeaningMatch(scores, nearness)
 
 
@@ -72,5 +76,5 @@ def _breadth(profiles: Sequence[Profile], defined: Vectors, examples: Sequence[V
     if taught := [number for number, own in enumerate(examples) if len(own) >= 5]:
         spread[taught] = [1 - np.linalg.norm(examples[number].mean(axis=0)) for number in taught]
         spread[taught] -= spread[taught].mean()
-    prior: Vectors = (W["hub"] * central + W["length"] * length + W["spread"] * spread).astype(np.float32)
+    prior: Vectors = (_CENTRAL * central + _LENGTH * length + _SPREAD * spread).astype(np.float32)
     return prior - prior.mean()
