@@ -2,12 +2,15 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Sequence
 from datetime import UTC, tzinfo
 from functools import cached_property
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from workbench.core.display import Displayable
+from workbench.core.errors import UsageError
 from workbench.core.rates import counted
 from workbench.core.trace import timestamps
 from workbench.evals import records
@@ -31,6 +34,19 @@ def stored_run(store: Store, wanted: str | None = None) -> Evaluation:
     header = Header(**runs.header(wanted))
     results = list(records.results_from(runs.results(header.id), runs.catalog))
     return Evaluation(header, results, records.catalog_from_record(runs.catalog(header.catalog_hash)))
+
+
+def find_run(store: Store, wanted: str | os.PathLike[str] | None) -> Evaluation:
+    """A run that was saved as this file, else a stored one. A run is named after its cases' file, which is no run."""
+    path = Path(wanted or "").expanduser()
+    if path.suffix.lower() != ".json":
+        return stored_run(store, None if wanted is None else os.fspath(wanted))
+    try:
+        return Evaluation.load(path)
+    except UsageError:
+        if not any(header["name"] == wanted for header in EvalRuns(store).headers()):
+            raise
+        return stored_run(store, str(wanted))
 
 
 def previous_run(store: Store, run: Header, before: float | None = None) -> Evaluation | None:

@@ -22,7 +22,7 @@ _COLUMNS = {"id": ["case id", "编号"], "calls": ["tool calls", "selected"], "e
 
 
 class Predictions(Selector):
-    """``{"id", "calls": [{"name", "arguments"}]}`` or ``{"id", "error"}`` for each case, with an optional ``ranking``."""
+    """``{"id", "calls": [{"name", "arguments"}]}`` or ``{"id", "error"}`` for each case; ``ranking`` is optional."""
 
     def __init__(self, table: Table) -> None:
         self._answers: dict[str, Answer] = {}
