@@ -75,6 +75,11 @@
     return window.Plotly;
   }
 
+  // Beside a chart, an element with data-point is shown when the point with that customdata is clicked.
+  function showPoint(chart, key) {
+    for (const about of chart.parentElement.querySelectorAll(":scope > [data-point]")) about.hidden = about.dataset.point !== key;
+  }
+
   async function enhanceChart(chart) {
     const Plotly = await plotly();
     if (!Plotly) return;
@@ -89,6 +94,7 @@
       still.style.display = "none";
       plot.style.height = `${layout.height}px`;
       drawn = Plotly.newPlot(plot, data, { ...layout, height: undefined }, { displayModeBar: false });
+      drawn.then(() => plot.on("plotly_click", ({ points }) => showPoint(chart, points[0].customdata)));
     }).observe(plot);
   }
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from workbench.app.base import PathLike
@@ -15,6 +16,7 @@ if TYPE_CHECKING:
     from workbench.evals.functions import Function
     from workbench.evals.history import History
     from workbench.tables.read import Table
+    from workbench.ui.labeller import Labeller
 
 
 class EvalsApi(WithRuntime):
@@ -70,6 +72,16 @@ class EvalsApi(WithRuntime):
         from workbench.evals.history import History
 
         return History(self.store, *self._period(since, until), name, self.settings.timezone)
+
+    def label_traces(self, path: PathLike, since: Moment | None = None, until: Moment | None = None) -> Labeller:
+        """A widget to confirm or correct the tools that stored traces called.
+
+        Each decision becomes a case in ``path`` (JSONL or CSV), and an example that the router learns from.
+        """
+        from workbench.evals.labelling import Labelling
+        from workbench.ui.labeller import Labeller
+
+        return Labeller(Labelling(self.store, Path(path).expanduser(), *self._period(since, until)), self.tools)
 
     def _offered_tools(self) -> tuple[Catalog, list[str]]:
         self.loop.run(self.gateway.catalog)

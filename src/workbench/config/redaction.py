@@ -12,9 +12,12 @@ from pydantic import Field, StringConstraints
 
 from workbench.config.settings import Settings
 from workbench.config.workspace import Workspace
+from workbench.core.jsontext import loads
 from workbench.text.redact import Redactor
 from workbench.text.structured import Strict
 
+#: A JSON list. It is how a report's kernel learns which of its parameters are secrets.
+SECRETS_VARIABLE = "WORKBENCH_SECRETS"
 _PROVIDER_KEYS = ("ANTHROPIC_API_KEY", "ANTHROPIC_AUTH_TOKEN", "OPENAI_API_KEY")
 
 
@@ -33,6 +36,7 @@ def redactor_for(workspace: Workspace, settings: Settings) -> Redactor:
     patterns = {label: pattern.pattern for label, pattern in chosen.patterns.items()}
     redactor = Redactor(_key(workspace), patterns, chosen.keep)
     redactor.add_secrets(os.environ.get(name, "") for name in (*chosen.env, *_PROVIDER_KEYS))
+    redactor.add_secrets(loads(os.environ.get(SECRETS_VARIABLE, "[]")))
     return redactor
 
 

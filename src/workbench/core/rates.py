@@ -35,3 +35,12 @@ def percent(share: float) -> str:
 def counted(count: int, noun: str, plural: str | None = None) -> str:
     """``1 tool``, ``2,000 tools``."""
     return f"{count:,} {noun if count == 1 else plural or noun + 's'}"
+
+
+def clearly_lower(hits: int, total: int, earlier_hits: int, earlier_total: int) -> bool:
+    """Whether a rate fell by more than chance: Newcombe's 95% interval for the difference is below zero."""
+    if not total or not earlier_total:
+        return False
+    now, before = hits / total, earlier_hits / earlier_total
+    margin = sqrt((wilson(hits, total)[1] - now) ** 2 + (before - wilson(earlier_hits, earlier_total)[0]) ** 2)
+    return now - before + margin < 0

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
@@ -13,6 +14,10 @@ Rules = Literal["strict", "bfcl"]
 
 #: Stands for "no tool" wherever a view needs a name for it.
 NO_TOOL = "(no tool)"
+
+
+def tools_text(names: Iterable[str]) -> str:
+    return " + ".join(names) or NO_TOOL
 
 
 @dataclass(frozen=True, slots=True)

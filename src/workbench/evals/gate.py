@@ -3,19 +3,15 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from xml.etree import ElementTree
 
 from workbench.core.rates import rate
-from workbench.evals.case import NO_TOOL
+from workbench.evals.case import tools_text
 from workbench.evals.comparison import Comparison
 
 MOST_LISTED = 50
 _NOT_IN_XML = re.compile("[^\t\n\r\x20-\ud7ff\ue000-\ufffd\U00010000-\U0010ffff]")
-
-
-def tools_text(names: Iterable[str]) -> str:
-    return " + ".join(names) or NO_TOOL
 
 
 def markdown(comparison: Comparison) -> str:

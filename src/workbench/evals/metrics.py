@@ -11,6 +11,18 @@ from workbench.core.jsontext import Json
 from workbench.core.rates import wilson
 from workbench.evals.case import Label, Result
 
+#: The rates that a summary leads with, and what it calls them.
+RATE_NAMES = {
+    "task_success": "Tasks done",
+    "order_accuracy": "Calls in order",
+    "completion_rate": "Runs completed",
+    "argument_accuracy": "Arguments right",
+    "false_trigger_rate": "False triggers",
+    "missed_trigger_rate": "Missed triggers",
+    "shortlist_recall": "On the shortlist",
+    "accuracy_when_shortlisted": "Right when shortlisted",
+    "stability": "Same on every repeat",
+}
 _DISCOUNTS = [1 / log2(rank + 2) for rank in range(5)]
 _RANK_METRICS = ("top_1", "top_3", "top_5", "mrr", "ndcg_at_5", "recall_at_5", "recall_at_15")
 

@@ -228,12 +228,13 @@ class _Drawing:
             if value
         ]
         highest = max((value for _, value in cells), default=1)
+        colour = trace["colorscale"][-1][1] if "colorscale" in trace else self._palette[0]
         for cell, value in cells:
             shares = {
                 name: (axis.place(cell[name]) - axis.band * 0.48, axis.place(cell[name]) + axis.band * 0.48)
                 for name, axis in self._axes.items()
             }
-            yield self._box(shares, fill=self._palette[0], opacity=round(0.1 + 0.75 * value / highest, 2))
+            yield self._box(shares, fill=colour, opacity=round(0.1 + 0.75 * value / highest, 2))
             if len(trace["x"]) <= 25 and len(trace["y"]) * 14 <= self._bottom - self._top:
                 ink = "#fff" if value > highest * 0.6 else _INK
                 yield _text(f"{value:.4g}", self._at("x", cell["x"]), self._at("y", cell["y"]) + 4, "middle", fill=ink)
