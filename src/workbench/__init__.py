@@ -6,12 +6,13 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 from workbench.core.errors import WorkbenchError
+from workbench.core.version import VERSION
 
 if TYPE_CHECKING:
     from workbench.app import Workbench
 
 __all__ = ["Workbench", "WorkbenchError"]
-__version__ = "0.1.0"
+__version__ = VERSION
 
 
 def __getattr__(name: str) -> Any:

@@ -36,7 +36,8 @@ def excerpt(text: str, name: str, limit: int, offset: int = 0) -> str:
 
 def passages(text: str, wanted: str, offset: int = 0) -> str:
     """The first places from ``offset`` where ``wanted`` stands, in any letter case."""
-    pattern, found = re.compile(re.escape(wanted), re.IGNORECASE), []
+    pattern = re.compile(re.escape(wanted), re.IGNORECASE)
+    found: list[str] = []
     while len(found) < _MAX_MATCHES and (match := pattern.search(text, offset)):
         start, offset = max(0, match.start() - _AROUND), match.end() + _AROUND
         found.append(f"[At {start}] {text[start:offset]}")

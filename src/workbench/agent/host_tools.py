@@ -61,7 +61,7 @@ def submitter(schema: Json) -> HostTool:
     async def submit(arguments: Json, _: Json) -> Answer:
         return Answer(arguments["value"] if is_wrapped(schema) else arguments)
 
-    shared = {key: schema[key] for key in ("$defs", "definitions") if key in schema}
+    shared: Json = {key: schema[key] for key in ("$defs", "definitions") if key in schema}
     wrapped = {"type": "object", "properties": {"value": schema}, "required": ["value"], **shared}
     description = "Hand in your result. This ends the task."
     return HostTool(Tool("", SUBMIT, description, wrapped if is_wrapped(schema) else schema, effect="read"), submit)

@@ -58,7 +58,8 @@ class Offer:
 
     async def choose(self) -> None:
         """Decide what to offer for the task's request, and record it."""
-        chosen, routing = list(self._candidates.values()), {}
+        chosen = list(self._candidates.values())
+        routing: Json = {}
         if self.partial:
             chosen, routing = await self._shortlist()
         self._dialogue.offered = [tool.name for tool in (*chosen, *(host.tool for host in self._standing))]

@@ -14,6 +14,7 @@ from workbench.core.catalog import Catalog, Tool
 from workbench.core.jsontext import content_hash
 from workbench.gateway.gateway import Gateway
 from workbench.models import LOCAL, open_model
+from workbench.store.evals import TraceLabels
 
 if TYPE_CHECKING:
     from workbench.models.base import Model
@@ -45,15 +46,18 @@ class Runtime:
 
     async def router(self, tools: Sequence[Tool]) -> Router:
         """A router over these tools. With no embedding model it is lexical, and its ``notice`` says so."""
-        key = content_hash(Catalog(tools).definitions())
-        router = self._routers.pop(key, None) or await asyncio.to_thread(self._new_router, tools)
+        examples = TraceLabels(self.gateway.store).examples()
+        key = content_hash([Catalog(tools).definitions(), examples])
+        router = self._routers.pop(key, None) or await asyncio.to_thread(self._new_router, tools, examples)
         self._routers[key] = router
         if len(self._routers) > _ROUTERS_KEPT:
             del self._routers[next(iter(self._routers))]
         return router
 
-    def _new_router(self, tools: Sequence[Tool]) -> Router:
+    def _new_router(self, tools: Sequence[Tool], examples: list[tuple[str, list[str]]]) -> Router:
         from workbench.routing.router import Router
 
         settings = self._all_settings.section("routing", RoutingSettings)
-        return Router(tools, "hybrid", settings=settings, cache=self.workspace.state("vectors"), fallback=True)
+        return Router(
+            tools, "hybrid", examples=examples, settings=settings, cache=self.workspace.state("vectors"), fallback=True
+        )

@@ -11,6 +11,7 @@ from workbench.core.jsontext import Json, content_hash, dumps, loads
 from workbench.core.trace import Trace, TraceStatus
 from workbench.gateway.approval import ApprovalRequest, Decision
 from workbench.gateway.run import Run
+from workbench.store.database import Store
 
 
 class Suspended:
@@ -33,6 +34,11 @@ class Suspended:
         """The exact calls that wait for a decision."""
         return [ApprovalRequest(**request) for request in self._load(trace_id)["pending"]]
 
+    def all_pending(self, store: Store) -> list[ApprovalRequest]:
+        """The same for every run that waits, oldest first."""
+        waiting = store.query("SELECT id FROM traces WHERE status = 'awaiting_approval' ORDER BY started_at")
+        return [each for (trace_id,) in waiting if self._path(trace_id).exists() for each in self.pending(trace_id)]
+
     def state(self, trace_id: str) -> Json:
         state: Json = self._load(trace_id)["state"]
         return state
@@ -40,13 +46,16 @@ class Suspended:
     def take(self, run: Run, decision: Decision | None) -> Json:
         """The state of a reopened run, with ``decision`` given for each pending call. The file is erased."""
         saved = self._load(run.trace.id)
-        self._path(run.trace.id).unlink()
+        self.erase(run.trace.id)
         run.bound = saved["bound"]
         for request in saved["pending"] if decision else ():
             assert decision is not None
             run.approvals.give(request["tool"], request["arguments"], decision)
         state: Json = saved["state"]
         return state
+
+    def erase(self, trace_id: str) -> None:
+        self._path(trace_id).unlink(missing_ok=True)
 
     def _load(self, trace_id: str) -> Json:
         try:

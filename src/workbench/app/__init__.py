@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from workbench.app.agent import AgentApi
 from workbench.app.calls import CallsApi
 from workbench.app.demo import DemoApi
 from workbench.app.evals import EvalsApi
@@ -10,7 +11,7 @@ from workbench.app.skills import SkillsApi
 from workbench.app.traces import TracesApi
 
 
-class Workbench(EvalsApi, DemoApi, SkillsApi, CallsApi, TracesApi, FindingsApi):
+class Workbench(AgentApi, EvalsApi, DemoApi, SkillsApi, CallsApi, TracesApi, FindingsApi):
     """A workspace, its store, and connections to its MCP servers. Use it as a context manager, or ``close()`` it.
 
     ``home`` holds mcp.json, workbench.toml, skills/ and probes.yaml, all optional, and the store. The default is

@@ -11,6 +11,7 @@ from workbench.core.catalog import Catalog
 from workbench.core.clock import Moment
 
 if TYPE_CHECKING:
+    from workbench.core.trace import Trace
     from workbench.evals.catalog_files import CatalogSource
     from workbench.evals.evaluation import Evaluation
     from workbench.evals.functions import Function
@@ -57,9 +58,8 @@ class EvalsApi(WithRuntime):
         request = Request(
             cases, tools, selector, model, predictions, examples, name, task, repeats, batch, cache, progress, overrides
         )
-        return Evaluator(self.workspace, self.settings, self.store, self.loop, self._offered_tools, None).evaluate(
-            request
-        )
+        evaluator = Evaluator(self.workspace, self.settings, self.store, self.loop, self._offered_tools, self._task)
+        return evaluator.evaluate(request)
 
     def evaluation(self, id: PathLike | None = None) -> Evaluation:
         """A stored run: by its id, the latest with a name, or a JSON file from ``save``. The default is the latest."""
@@ -82,6 +82,11 @@ class EvalsApi(WithRuntime):
         from workbench.ui.labeller import Labeller
 
         return Labeller(Labelling(self.store, Path(path).expanduser(), *self._period(since, until)), self.tools)
+
+    async def _task(self, request: str, model: str) -> Trace:
+        from workbench.agent.agent import Question
+
+        return await self._agent.ask(Question(request, model, origin="eval"))
 
     def _offered_tools(self) -> tuple[Catalog, list[str]]:
         self.loop.run(self.gateway.catalog)

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from functools import cached_property
 from typing import TYPE_CHECKING
 
 from workbench.app.runtime import WithRuntime
@@ -13,9 +12,6 @@ from workbench.core.trace import Trace
 if TYPE_CHECKING:
     import pandas as pd
 
-    from workbench.agent.skills.library import Library, Skills
-    from workbench.agent.skills.runner import Setting
-    from workbench.gateway.run import Run
     from workbench.tables.read import Table
 
 MAX_CONCURRENCY = 256
@@ -27,7 +23,7 @@ class SkillsApi(WithRuntime):
         """A row a skill: name, description, input (its schema), and source ("workspace", or its servers)."""
         import pandas as pd
 
-        skills = self.loop.run(self._library.load)
+        skills = self.loop.run(self._agent.library.load)
         rows = [
             (each.name, each.description, each.input, ", ".join(sorted(skills.servers.get(each.name, ["workspace"]))))
             for each in skills
@@ -36,8 +32,8 @@ class SkillsApi(WithRuntime):
 
     def run(self, skill: str, input: Json | None = None, *, model: str | None = None) -> Trace:
         """Run a skill's steps. ``model`` is for its model steps, which the local planner skips."""
-        skills = self.loop.run(self._library.load)
-        return self.loop.run(self._run_skill, skills, skill, input or {}, self._runtime.model_name(model), {}, {})
+        skills = self.loop.run(self._agent.library.load)
+        return self.loop.run(self._agent.run_skill, skills, skill, input or {}, self._runtime.model_name(model), {}, {})
 
     def batch(
         self,
@@ -61,11 +57,11 @@ class SkillsApi(WithRuntime):
 
         if not 1 <= concurrency <= MAX_CONCURRENCY:
             raise UsageError(f"concurrency must be from 1 to {MAX_CONCURRENCY}, not {concurrency}.")
-        skills, model_name = self.loop.run(self._library.load), self._runtime.model_name(model)
+        skills, model_name = self.loop.run(self._agent.library.load), self._runtime.model_name(model)
         items = read_items(rows, skills[skill])
 
         async def run_row(given: Json, memo: Json, trace_id: str) -> Trace:
-            return await self._run_skill(skills, skill, given, model_name, memo, {"id": trace_id})
+            return await self._agent.run_skill(skills, skill, given, model_name, memo, {"id": trace_id})
 
         batch = Batch(self.gateway, skills[skill], run_row, fresh=fresh)
         with tqdm(total=len(items), desc=skill, unit="row", leave=False, disable=None if progress else True) as bar:
@@ -81,32 +77,3 @@ class SkillsApi(WithRuntime):
                     work.cancel()
                 raise
         return outcomes_frame(items)
-
-    @cached_property
-    def _library(self) -> Library:
-        from workbench.agent.skills.library import Library
-
-        return Library(self.workspace.skills_folder, self.pool)
-
-    def _setting(self, skills: Skills, run: Run, memo: Json | None = None) -> Setting:
-        from workbench.agent.skills.model_role import model_role
-        from workbench.agent.skills.runner import Setting
-
-        role = None if run.trace.model == "local" else model_role(self._runtime, run)
-        return Setting(self.gateway, skills, run, role, memo or {})
-
-    async def _run_skill(self, skills: Skills, name: str, given: Json, model: str, memo: Json, fields: Json) -> Trace:
-        from workbench.agent.skills.traced import run_skill
-        from workbench.agent.suspended import Suspended
-        from workbench.core.jsontext import dumps
-
-        skill = skills[name]
-        if not isinstance(given, dict):
-            raise UsageError(f'A skill\'s input is a dict, like {{"name": "value"}}, not {type(given).__name__}.')
-        # Shortened after redaction, which could not recognise half a secret.
-        request = f"{name} {dumps(self.store.redactor.value(given))}"
-        request = request if len(request) <= 300 else request[:299] + "…"
-        with await self.gateway.start(
-            "skill", request, model=model, skill=name, detail={"input": given}, **fields
-        ) as run:
-            return await run_skill(self._setting(skills, run, memo), Suspended(self.workspace), skill, given)

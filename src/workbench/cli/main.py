@@ -8,20 +8,24 @@ from typing import Any
 
 import click
 
-from workbench import __version__
 from workbench.cli import commands
 from workbench.core.errors import UsageError, WorkbenchError, did_you_mean
+from workbench.core.version import VERSION
+
+
+def _spelled(module: str) -> str:
+    return module.rstrip("_").replace("_", "-")
 
 
 class _Commands(click.Group):
     """Imports only the command that runs, so that a pack's server starts without pandas."""
 
     def list_commands(self, ctx: click.Context) -> list[str]:
-        return sorted(module.name.rstrip("_") for module in pkgutil.iter_modules(commands.__path__))
+        return sorted(_spelled(module.name) for module in pkgutil.iter_modules(commands.__path__))
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         for module in pkgutil.iter_modules(commands.__path__):
-            if module.name.rstrip("_") == cmd_name:
+            if _spelled(module.name) == cmd_name:
                 command: click.Command = import_module(f"{commands.__name__}.{module.name}").command
                 return command
         raise click.UsageError(f'No command "{cmd_name}".{did_you_mean(cmd_name, self.list_commands(ctx))}', ctx)
@@ -35,7 +39,7 @@ class _Commands(click.Group):
 
 
 @click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110})
-@click.version_option(__version__, prog_name="workbench")
+@click.version_option(VERSION, prog_name="workbench")
 def main() -> None:
     """Connect to MCP servers, trace their calls, score tool selection and write the audit.
 

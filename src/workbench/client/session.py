@@ -14,7 +14,6 @@ from mcp.shared.exceptions import MCPError
 from mcp_types.version import MODERN_PROTOCOL_VERSIONS
 from pydantic import BaseModel
 
-from workbench import __version__
 from workbench.client.errors import NotSent
 from workbench.client.failures import classify, divert_sdk_logging
 from workbench.client.listing import Listing
@@ -26,6 +25,7 @@ from workbench.core.catalog import Tool
 from workbench.core.errors import CallError
 from workbench.core.jsontext import Json
 from workbench.core.reply import Reply
+from workbench.core.version import VERSION
 
 T = TypeVar("T")
 
@@ -60,7 +60,7 @@ class Session:
         self._client = Client(
             mended(transport, lambda: self.protocol, self._log),
             mode=mode,
-            client_info=types.Implementation(name="mcp-analyst-workbench", version=__version__),
+            client_info=types.Implementation(name="mcp-analyst-workbench", version=VERSION),
             # The pool keeps the listings, and a read or a checkup must see the server as it is now.
             cache=None,
             message_handler=self._on_message,

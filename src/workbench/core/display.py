@@ -6,6 +6,7 @@
 from __future__ import annotations
 
 from functools import singledispatch
+from importlib import import_module
 
 
 @singledispatch
@@ -21,4 +22,5 @@ class Displayable:
 
     def _repr_html_(self) -> str | None:
         # What is shown gets saved with the notebook, so a record that has a redacted twin shows the twin.
+        import_module("workbench.ui.views")
         return static_html(getattr(self, "stored", None) or self)

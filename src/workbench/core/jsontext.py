@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import hashlib
 import json
+from collections.abc import Container, Iterator
+from itertools import islice
 from typing import Any
 
 import orjson
@@ -32,3 +34,30 @@ def loads(text: str | bytes) -> Any:
 def content_hash(value: Any) -> str:
     """A short hash that is equal for equal JSON values, whatever their key order."""
     return hashlib.sha256(dumps(value, sort=True).encode()).hexdigest()[:16]
+
+
+def differences(old: Any, new: Any, *, ignore: Container[str] = (), most: int = 8) -> list[str]:
+    """Where two JSON values differ, as ``path: old → new``. ``ignore`` holds paths and bare field names."""
+    return list(islice(_differences(old, new, "", ignore), most))
+
+
+def _differences(old: Any, new: Any, path: str, ignore: Container[str]) -> Iterator[str]:
+    if isinstance(old, list) and isinstance(new, list) and len(old) == len(new):
+        old, new = dict(enumerate(old)), dict(enumerate(new))
+    if isinstance(old, dict) and isinstance(new, dict):
+        for key in old | new:
+            inner = f"{path}.{key}".lstrip(".")
+            if key in ignore or inner in ignore:
+                continue
+            if key in old and key in new:
+                yield from _differences(old[key], new[key], inner, ignore)
+            else:
+                yield f"{inner}: {'gone' if key in old else 'new'}"
+    elif old != new:
+        yield f"{path or 'the value'}: {_brief(old)} → {_brief(new)}"
+
+
+def _brief(value: Any) -> str:
+    # A long text is described, not cut: half a secret would slip past redaction.
+    text = dumps(value)
+    return text if len(text) <= 80 else f"{len(value):,} {'characters' if isinstance(value, str) else 'items'}"

@@ -164,10 +164,7 @@ class Evaluator:
         if request.task:
             from workbench.evals.tasks import TaskSelector
 
-            model = request.model or LOCAL
-            return TaskSelector(
-                model, self.run_agent, settings, self.settings, self.store, self.loop, resume=request.cache
-            )
+            return TaskSelector(request.model or LOCAL, self.run_agent, settings, self.loop)
         from workbench.evals.routers import PlannerSelector, RouterSelector
 
         routing = self._routing(examples)

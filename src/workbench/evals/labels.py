@@ -52,9 +52,9 @@ def resolved(cases: Sequence[Case], catalog: Catalog, seen: Iterable[str] = ()) 
         tools = catalog if own is None else own
         answers = tuple(
             tuple(
-                Label(label.name, label.arguments, names)
+                Label(label.name, label.arguments, fitting)
                 for label in answer
-                if (names := accepts(label.name, tools, case))
+                if (fitting := accepts(label.name, tools, case))
             )
             for answer in case.answers
         )

@@ -8,6 +8,7 @@ from dataclasses import dataclass, replace
 from datetime import datetime
 from pathlib import Path
 
+from workbench.agent.local.planner import plan
 from workbench.config.routing import RoutingSettings
 from workbench.core.catalog import Catalog, Tool
 from workbench.core.jsontext import content_hash
@@ -115,21 +116,10 @@ class PlannerSelector(RouterSelector):
         self.note("local is a retrieval-and-rules planner, not a language model.")
 
     def answer(self, ask: Ask) -> None:
-        from workbench.agent.local.planner import Planner, plan_each
-
-        settings, cache = self._routing.settings, self._routing.cache
-        for batch, router, tools, examples in self._batches(ask.cases, ask.catalog):
-            started, requests = time.perf_counter(), [ask.cases[position].request for position in batch]
-            if router:
-                plans = Planner(router).plan_many(requests, now=self._now)
-            else:
-                plans = plan_each(
-                    requests, tools, self._method, examples=examples, settings=settings, cache=cache, now=self._now
-                )
-            milliseconds = (time.perf_counter() - started) * 1000 / len(batch)
-            for position, plan in zip(batch, plans, strict=True):
-                calls = tuple(Call(call.tool.name, call.arguments) for call in plan.calls)
-                route = plan.route
-                ask.deliver(
-                    position, Answer(calls, ranking=route.ranking, confidence=route.confidence, latency_ms=milliseconds)
-                )
+        for batch, routes, milliseconds in self.routes(ask.cases, ask.catalog):
+            for position, route in zip(batch, routes, strict=True):
+                case = ask.cases[position]
+                planned = plan(case.request, route, list(case.offered(ask.catalog)), self._now)
+                calls = tuple(Call(call.tool.name, call.arguments) for call in planned)
+                answer = Answer(calls, ranking=route.ranking, confidence=route.confidence, latency_ms=milliseconds)
+                ask.deliver(position, answer)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from itertools import chain
 from typing import Any
 
 from workbench.core.errors import CallError, ErrorKind
@@ -43,5 +44,5 @@ def failure_in(reply: Reply, result: Any) -> CallError | None:
     message = said if isinstance(said, str) else dumps(said)
     declared = (kind for kind in _DECLARABLE if kind == body.get("error_kind"))
     worded = (kind for kind, wording in _WORDINGS if wording.search(message, 0, 2000))
-    kind: ErrorKind = next(declared, None) or next(worded, "tool_error")
+    kind: ErrorKind = next(chain(declared, worded), "tool_error")
     return (SettledError if body.get("retryable") is False else CallError)(kind, message)

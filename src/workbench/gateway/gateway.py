@@ -64,6 +64,10 @@ class Gateway:
     async def reopen(self, trace_id: str, *statuses: TraceStatus) -> Run:
         """Continue a trace that has one of these statuses. Of several processes that try, one succeeds."""
         await self.pool.start()
+        return self.claim(trace_id, *statuses)
+
+    def claim(self, trace_id: str, *statuses: TraceStatus) -> Run:
+        """The same, without connecting to any server."""
         traces = Traces(self.store)
         trace_id = traces.get(trace_id).id
         Recorder(self.store).claim(trace_id, *statuses)
@@ -147,7 +151,7 @@ class Gateway:
         proposed = validate.as_json(proposed)
         sent = repaired(proposed, tool.input_schema, rules.aliases)
         bound = self.listing.bound(tool, run.bound)
-        sent = sent | bound if scope.by_model else bound | sent
+        sent = sent | bound if scope.by_model or scope.delegated else bound | sent
         # Compared as text, because 5 == 5.0 and 1 == True.
         if repr(sent) != repr(proposed):
             step.arguments, step.detail["proposed"] = sent, proposed
@@ -156,7 +160,8 @@ class Gateway:
         return sent
 
     async def _approve(self, run: Run, step: Step, tool: Tool, rules: Rules, scope: Scope) -> None:
-        if not (scope.needs_approval or rules.approval == "always" or (rules.approval == "model" and scope.by_model)):
+        chosen = scope.by_model or scope.delegated
+        if not (scope.needs_approval or rules.approval == "always" or (rules.approval == "model" and chosen)):
             return
         run.show(step, status="waiting", effect=rules.effect)
         request = ApprovalRequest(step.trace_id, step.step, tool.name, rules.effect, step.arguments or {})

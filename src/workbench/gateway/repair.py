@@ -38,7 +38,7 @@ def _plain(name: str) -> str:
 
 
 def _mended(value: Any, schema: Any, root: Json) -> Any:
-    options = _options(schema, root)
+    options = options_of(schema, root)
     types = {kind for option in options for kind in _types(option)}
     if types and _type_of(value) not in types and not (_type_of(value) == "integer" and "number" in types):
         value = _converted(value, types)
@@ -81,7 +81,7 @@ def _converted(value: Any, types: set[str]) -> Any:
     return str(value) if _type_of(value) == "integer" and "string" in types else value
 
 
-def _options(schema: Any, root: Json, depth: int = 0) -> list[Json]:
+def options_of(schema: Any, root: Json, depth: int = 0) -> list[Json]:
     """The schemas that a value may satisfy, with local references followed."""
     if not isinstance(schema, dict) or depth > 8:
         return [{}]
@@ -89,10 +89,10 @@ def _options(schema: Any, root: Json, depth: int = 0) -> list[Json]:
         target: Any = root
         for part in reference[2:].split("/"):
             target = target.get(part) if isinstance(target, dict) else None
-        return _options(target, root, depth + 1)
+        return options_of(target, root, depth + 1)
     branches = schema.get("anyOf") or schema.get("oneOf")
     if isinstance(branches, list) and "type" not in schema:
-        options = [option for branch in branches for option in _options(branch, root, depth + 1)]
+        options = [option for branch in branches for option in options_of(branch, root, depth + 1)]
         return options if all(_types(option) for option in options) else [{}]
     return [schema]
 
@@ -103,7 +103,7 @@ def _types(schema: Json) -> list[str]:
 
 
 def _takes_null(schema: Any, root: Json) -> bool:
-    return any("null" in (_types(option) or ["null"]) for option in _options(schema, root))
+    return any("null" in (_types(option) or ["null"]) for option in options_of(schema, root))
 
 
 def _type_of(value: Any) -> str:

@@ -21,6 +21,8 @@ class Scope:
     skills: tuple[tuple[str, tuple[str, ...]], ...] = ()
     #: The path of the skill step that makes the call, which is recorded with it.
     skill_step: str | None = None
+    #: A model started the skill that makes the call, so a write needs approval although the step is fixed.
+    delegated: bool = False
     #: Wait for a person whatever the tool's policy.
     needs_approval: bool = False
     #: Also receives the call's progress, as (progress, total, message).

@@ -23,7 +23,8 @@ def as_json(arguments: Any) -> Json:
         raise CallError(
             "invalid_arguments", f"Arguments must be an object of names and values, not {_brief(arguments)}."
         )
-    level, depth = [arguments], 0
+    level: list[Any] = [arguments]
+    depth = 0
     while level := [item for node in level for item in _children(node) if isinstance(item, dict | list | tuple)]:
         if (depth := depth + 1) >= MAX_DEPTH:
             raise CallError("invalid_arguments", f"Arguments may be nested at most {MAX_DEPTH} levels deep.")

@@ -6,6 +6,7 @@ A magic fails by raising a ``WorkbenchError``, which IPython shows as one line a
 from __future__ import annotations
 
 import argparse
+import io
 import shlex
 import sys
 from collections.abc import Callable
@@ -50,11 +51,12 @@ def set_current(shell: InteractiveShell, workbench: Workbench | None) -> None:
 
 def words(line: str) -> list[str]:
     """The words of a line, with quotes as in a shell. A backslash is itself, as in a Windows path."""
-    lexer = shlex.shlex(line, posix=True)
+    stream = io.StringIO(line)
+    lexer = shlex.shlex(stream, posix=True)
     lexer.whitespace_split, lexer.escape, lexer.commenters = True, "", ""
     found: list[str] = []
     try:
-        while not line[lexer.instream.tell() :].lstrip().startswith("# ") and (word := lexer.get_token()) is not None:
+        while not line[stream.tell() :].lstrip().startswith("# ") and (word := lexer.get_token()) is not None:
             found.append(word)
     except ValueError:
         raise UsageError(f"A quotation mark is not closed in: {line}") from None

@@ -96,7 +96,7 @@ def _servers_in(arguments: Namespace, command: list[str], earlier: Workbench | N
         name, entry = server_from_url(arguments.source)
         if any(":" not in header for header in arguments.header):
             raise UsageError('Write a header as --header "Name: value".')
-        entry["headers"] = dict(map(str.strip, header.split(":", 1)) for header in arguments.header)
+        entry["headers"] = {key.strip(): value.strip() for key, value in (h.split(":", 1) for h in arguments.header)}
     else:
         return Path(arguments.source).expanduser() if arguments.source else None
     # Two different servers may suggest one name, as any two on this machine do.

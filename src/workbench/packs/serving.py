@@ -17,10 +17,10 @@ from mcp.server.mcpserver.resources import TextResource
 from mcp.types import CallToolResult, InputRequiredResult, TextContent, ToolAnnotations
 from pydantic import ValidationError
 
-from workbench import __version__
 from workbench.core.catalog import Effect
 from workbench.core.errors import WorkbenchError
 from workbench.core.jsontext import Json, dumps
+from workbench.core.version import VERSION
 from workbench.packs import SAMPLE_CLOCK
 from workbench.text.structured import problems
 
@@ -55,7 +55,7 @@ class PackServer(MCPServer[Any]):
     """A server whose tools return ``dict[str, Any]`` or raise ``PackError``; each result gains a status."""
 
     def __init__(self, name: str, instructions: str, **options: Any) -> None:
-        super().__init__(name, instructions=instructions, version=__version__, log_level="WARNING", **options)
+        super().__init__(name, instructions=instructions, version=VERSION, log_level="WARNING", **options)
 
     def declare(
         self,

@@ -73,7 +73,7 @@ def _kernel_of_this_interpreter(environment: dict[str, str]) -> type[AsyncKernel
             super().__init__(**options)
             self._kernel_spec = KernelSpec(argv=[*command, "--HistoryManager.enabled=False"], language="python")
 
-        async def start_kernel(self, **options: Any) -> None:
+        async def start_kernel(self, **options: Any) -> None:  # type: ignore[override]
             await self._async_start_kernel(**options, env=os.environ | environment, stderr=subprocess.DEVNULL)
 
     return Manager

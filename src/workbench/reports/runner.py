@@ -82,10 +82,8 @@ class ReportJob:
             raise UsageError(f"Cannot write reports to {folder}: {error.strerror}.") from error
         name, label, locks = self._template.name, self.period.label, self._workspace.state("locks")
         # Runs with other parameters are other reports, and must not replace each other.
-        variant = self._own and content_hash(store.redactor.value(dict(sorted(self._own.items()))))[:6]
-        stem = "-".join(
-            filter(None, [re.sub(r"[^\w-]", "-", name), label, self.language != "en" and self.language, variant])
-        )
+        variant = content_hash(store.redactor.value(self._own))[:6] if self._own else ""
+        stem = "-".join(filter(None, [re.sub(r"[^\w-]", "-", name), label, self.language.removeprefix("en"), variant]))
         html = folder / f"{stem}.html"
         with FileLock(locks / f"{stem}.lock"):
             complete = self.period.over

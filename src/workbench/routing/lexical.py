@@ -55,7 +55,8 @@ class TermIndex:
                 where = np.array(holders)
                 scores[where] += weight * np.array(weights, np.float32)
                 coverage[where] += 1
-        return TermMatch(scores * (self._scale / math.sqrt(squares or 1)), coverage / (len(counts) or 1))
+        coverage /= len(counts) or 1
+        return TermMatch(scores * (self._scale / math.sqrt(squares or 1)), coverage)
 
 
 @lru_cache(maxsize=4096)

@@ -77,4 +77,5 @@ def _breadth(profiles: Sequence[Profile], defined: Vectors, examples: Sequence[V
         spread[taught] = [1 - np.linalg.norm(examples[number].mean(axis=0)) for number in taught]
         spread[taught] -= spread[taught].mean()
     prior: Vectors = (_CENTRAL * central + _LENGTH * length + _SPREAD * spread).astype(np.float32)
-    return prior - prior.mean()
+    prior -= prior.mean()
+    return prior

@@ -86,12 +86,14 @@ def trace_row(trace: Trace) -> Row:
 def step_from(row: Sequence[Any]) -> Step:
     fields = dict(zip(STEP_FIELDS, row, strict=False))
     fields |= {name: parsed(fields[name]) for name in ("arguments", "result")}
-    return Step(**fields | {"detail": parsed(fields["detail"]) or {}})
+    fields["detail"] = parsed(fields["detail"]) or {}
+    return Step(**fields)
 
 
 def trace_from(row: Sequence[Any]) -> Trace:
     fields = dict(zip(TRACE_FIELDS, row, strict=False))
-    return Trace(**fields | {"result": parsed(fields["result"]), "detail": parsed(fields["detail"]) or {}})
+    fields |= {"result": parsed(fields["result"]), "detail": parsed(fields["detail"]) or {}}
+    return Trace(**fields)
 
 
 def parsed(text: str | None) -> Any:

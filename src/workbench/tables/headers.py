@@ -37,9 +37,8 @@ class Columns:
         canonical = {position: name for name, position in chosen.items()}
         names, taken = [], set(chosen)
         for position, text in enumerate(written):
-            name = canonical.get(position)
-            if name is None:
-                name = text if text and text not in taken else f"{text or 'column'} {position + 1}"
+            own = text if text and text not in taken else f"{text or 'column'} {position + 1}"
+            name = canonical.get(position, own)
             names.append(name)
             taken.add(name)
         return names

@@ -7,7 +7,8 @@ import io
 import os
 import re
 import uuid
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from datetime import date, datetime
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeAlias, cast
@@ -32,17 +33,24 @@ def write_table(rows: Rows, path: str | os.PathLike[str], columns: Sequence[str]
     """Write CSV, TSV, xlsx, JSON or JSONL, by the suffix. The file is replaced whole or not at all."""
     target = Path(path).expanduser()
     data = table_bytes(rows, target.suffix, columns)
+    with replacing(target) as draft:
+        draft.write_bytes(data)
+    return target
+
+
+@contextmanager
+def replacing(target: Path) -> Iterator[Path]:
+    """A draft to write, which takes the place of ``target`` only if the block ends well."""
     draft = target.with_name(f".{uuid.uuid4().hex}.tmp")
     try:
         target.parent.mkdir(parents=True, exist_ok=True)
         try:
-            draft.write_bytes(data)
+            yield draft
             draft.replace(target)
         finally:
             draft.unlink(missing_ok=True)
     except OSError as error:
         raise UsageError(f"Cannot write {target}: {error.strerror}.") from error
-    return target
 
 
 def table_bytes(rows: Rows, suffix: str, columns: Sequence[str] | None = None) -> bytes:

@@ -25,7 +25,10 @@ def showing_progress(listeners: list[Listener]) -> Iterator[None]:
         line = step and step.status == "running" and trace_view.progress_line(step)
         if line and (shown_at is None or time.monotonic() - shown_at >= _EVERY_SECONDS):
             bundle = {"text/html": str(kit.view(line, styles=trace_view.STYLES))}
-            (handle.display if shown_at is None else handle.update)(bundle, raw=True)
+            if shown_at is None:
+                handle.display(bundle, raw=True)
+            else:
+                handle.update(bundle, raw=True)
             shown_at = time.monotonic()
 
     listeners.append(show)

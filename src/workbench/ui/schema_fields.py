@@ -97,7 +97,9 @@ def spelled(value: Any) -> str:
 
 
 def _options(schema: Json) -> list[Json]:
-    listed = next((schema[key] for key in ("anyOf", "oneOf", "allOf") if isinstance(schema.get(key), list)), [])
+    listed: list[Any] = next(
+        (schema[key] for key in ("anyOf", "oneOf", "allOf") if isinstance(schema.get(key), list)), []
+    )
     return [option for option in listed if isinstance(option, dict) and option.get("type") != "null"]
 
 

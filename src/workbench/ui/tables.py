@@ -82,7 +82,7 @@ def cells(row: Sequence[object], columns: Sequence[Column]) -> Markup:
 def _normalised(
     rows: Any, columns: Sequence[str | Column] | None, most: int
 ) -> tuple[int, list[Column], list[list[Cell]]]:
-    given = rows if hasattr(rows, "itertuples") else list(rows)
+    given: Any = rows if hasattr(rows, "itertuples") else list(rows)
     if hasattr(given, "itertuples"):
         names = [str(name) for name in given.columns]
         shown: list[Any] = [dict(zip(names, row, strict=True)) for row in islice(given.itertuples(index=False), most)]

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Sequence
+from dataclasses import replace
 from datetime import UTC, tzinfo
 
 from workbench.core import clock
@@ -13,7 +14,7 @@ from workbench.core.trace import CALL_KINDS, Step, Trace
 from workbench.ui import kit
 from workbench.ui.kit import Cell, Column, Markup, el, join
 
-STYLES = ("trace.css",)
+STYLES = ("trace.css", "provenance.css")
 STATIC_STEPS = 200
 
 #: The columns that follow a step's number or time.
@@ -40,7 +41,7 @@ def _trace_view(trace: Trace) -> str:
     return kit.view(trace_body(trace), styles=STYLES)
 
 
-def trace_body(trace: Trace, zone: tzinfo = UTC) -> Markup:
+def trace_body(trace: Trace, zone: tzinfo = UTC, *, answer: bool = True) -> Markup:
     """A redacted trace's outcome and steps. Its view needs ``STYLES``."""
     shown = nested(trace.steps)[:STATIC_STEPS]
     span = time_span(trace)
@@ -48,7 +49,7 @@ def trace_body(trace: Trace, zone: tzinfo = UTC) -> Markup:
     rows = [trace_cells(step, depth, span) for step, depth in shown]
     details = [step_detail(step, scale=scale, zone=zone) for step, _ in shown]
     steps = kit.table(rows, TRACE_COLUMNS, details=details, total=len(trace.steps), empty="No steps yet.")
-    return join(trace_header(trace, zone), steps)
+    return join(trace_header(trace if answer else replace(trace, answer=None, result=None), zone), steps)
 
 
 def trace_header(trace: Trace, zone: tzinfo = UTC) -> Markup:
@@ -67,10 +68,20 @@ def trace_header(trace: Trace, zone: tzinfo = UTC) -> Markup:
         badges=[kit.status(trace.status), " ", origin_badge(trace.origin)],
     )
     # A model writes Markdown; any other answer holds tools' text, whose asterisks mean nothing.
-    written = kit.markdown if trace.model not in (None, "local") else kit.prose
+    written = kit.markdown if trace.model not in (None, "local") or "provenance" in trace.detail else kit.prose
     answer = trace.answer and kit.notice(written(trace.answer[:50_000]), tone=kit.tone_of(trace.status))
     result = trace.result is not None and kit.fold("Result", kit.value_view(trace.result))
-    return join(title, answer, result)
+    return join(title, answer, _sources(trace), result)
+
+
+def _sources(trace: Trace) -> Markup | None:
+    if not (trace.answer and "provenance" in trace.detail):
+        return None
+    from workbench.agent.provenance.checker import check
+    from workbench.ui.provenance_view import provenance_body
+
+    provenance = check(trace)
+    return kit.fold(f"Sources · {provenance.summary}", provenance_body(provenance), open=not provenance.ok)
 
 
 def origin_badge(origin: str) -> Markup | None:

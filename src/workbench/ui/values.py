@@ -92,7 +92,7 @@ class _Tree:
             return el("div", label, el("span", '"', shown, '"', cls="wb-string"))
         if not isinstance(value, dict | list | tuple) or not value:
             return el("div", label, el("span", dumps(value), cls="wb-literal"))
-        children = []
+        children: list[Markup] = []
         for name, child in value.items() if isinstance(value, dict) else enumerate(value):
             # Every field of the top level is worth its line, even after one of them used up the allowance.
             spare = depth == 0 and isinstance(value, dict) and len(children) < 30

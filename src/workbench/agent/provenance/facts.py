@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from bisect import bisect_right
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import Any, Literal
 
 from workbench.agent.provenance import dates
@@ -109,7 +110,7 @@ def read(text: str, *, quotes: bool = False) -> tuple[list[Fact], frozenset[str]
     take("number", list(quantities(rest)))
     keys = [(start, Fact(kind, "", start, value).key) for kind, start, _, value in found]
     cuts = [0, *(match.end() for match in _CLAUSE_END.finditer(rest)), len(rest) + 1]
-    clauses = [set(terms(rest[low:high])) for low, high in zip(cuts, cuts[1:], strict=False)]
+    clauses = [set(terms(rest[low:high])) for low, high in pairwise(cuts)]
     for start, key in keys:
         clauses[bisect_right(cuts, start) - 1].add(key)
     facts = [

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Literal
+from typing import Literal, cast
 
 Bound = Literal["", "about", "min", "max"]
 
@@ -53,7 +53,7 @@ _NUMBER = re.compile(
 #: A field or column that names its unit: ``latency ms: 310``, ``Latency (ms): 310``.
 _UNIT_BEFORE = re.compile(rf"(?<![A-Za-z])({_UNIT})[)）]?: $", re.IGNORECASE)
 _BOUNDS: dict[Bound, re.Pattern[str]] = {
-    bound: re.compile(rf"(?:{spellings})\s*[$¥€£]?$", re.IGNORECASE)
+    cast("Bound", bound): re.compile(rf"(?:{spellings})\s*[$¥€£]?$", re.IGNORECASE)
     for bound, spellings in (
         ("about", r"\b(?:about|around|roughly|approximately|approx\.|nearly|almost|close to|some)|[~≈约近]|大概"),
         ("max", r"\b(?:under|below|less than|fewer than|at most|up to|no more than)|[<≤]|不到|不足|低于|不超过|最多"),

@@ -8,15 +8,15 @@ from urllib.parse import urljoin
 import anyio
 import httpx2
 
-from workbench import __version__
 from workbench.core.jsontext import Json
+from workbench.core.version import VERSION
 from workbench.packs.serving import PackError
 
 TIMEOUT = 3.0
 MAX_PAGE_BYTES = 2 * 2**20
 MAX_REDIRECTS = 5
 
-_HEADERS = {"User-Agent": f"mcp-analyst-workbench/{__version__}", "Accept-Encoding": "identity"}
+_HEADERS = {"User-Agent": f"mcp-analyst-workbench/{VERSION}", "Accept-Encoding": "identity"}
 
 
 def fetch(address: str, allowed_hosts: Sequence[str], max_bytes: int) -> tuple[str, bytes]:
@@ -39,7 +39,7 @@ def read_page(address: str, allowed_hosts: Sequence[str]) -> Json:
         raise PackError("invalid_arguments", f"{address[:200]} is not a web page.")
     title = " ".join((tree.findtext(".//title") or "").split())
     page = trafilatura.bare_extraction(tree, include_comments=False, include_images=True)
-    graphics = page.body.iter("graphic") if page else ()
+    graphics = page.body.iter("graphic") if page and not isinstance(page, dict) else ()
     images = [urljoin(url, source) for graphic in graphics if (source := graphic.get("src"))]
     body = trafilatura.extract(content, include_comments=False) or ""
     text = body if body.startswith(title) else f"{title}\n{body}".strip()

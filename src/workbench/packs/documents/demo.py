@@ -8,6 +8,7 @@ import time
 from collections.abc import Iterable
 from datetime import UTC, date, datetime
 from pathlib import Path
+from typing import Any
 
 from workbench.packs import DemoAction
 from workbench.packs.documents.rendering import Draft
@@ -64,7 +65,7 @@ def _write_repository(path: Path, commits: list[list[str]], today: float) -> Non
     path.mkdir(exist_ok=True)
     with Repo.init(str(path), default_branch=b"main") as repo:
         worktree = repo.get_worktree()
-        parents = []
+        parents: list[Any] = []
         for days_ago, author, name, message, *tags in commits:
             (path / name).parent.mkdir(exist_ok=True)
             with (path / name).open("a", encoding="utf-8") as file:

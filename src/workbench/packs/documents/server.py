@@ -37,7 +37,7 @@ class _DocumentServer(VersionedServer):
         self._library = library
 
     async def list_resources(self) -> list[Resource]:
-        return await to_thread.run_sync(self._resources)
+        return [*await to_thread.run_sync(self._resources), *await super().list_resources()]
 
     async def list_resource_templates(self) -> list[ResourceTemplate]:
         return [
@@ -51,6 +51,8 @@ class _DocumentServer(VersionedServer):
         ]
 
     async def read_resource(self, uri: Any, context: Context[Any, Any] | None = None) -> Iterable[ReadResourceContents]:
+        if str(uri).startswith("skill://"):
+            return await super().read_resource(uri, context)  # type: ignore[return-value]
         try:
             return [await to_thread.run_sync(self._contents, str(uri))]
         except PackError as error:

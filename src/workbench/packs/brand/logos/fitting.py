@@ -25,7 +25,7 @@ class Fit:
 
     @property
     def corners(self) -> Array:
-        return cv2.perspectiveTransform(self.mark.corners[None], self.placement)[0]
+        return np.asarray(cv2.perspectiveTransform(self.mark.corners[None], self.placement)[0])
 
 
 class View:
@@ -68,7 +68,7 @@ def fit(pyramid: Pyramid, mark: Mark, placement: Array, rounds: tuple[tuple[int,
     for motion, blur in rounds:
         start = np.eye(3 if motion == cv2.MOTION_HOMOGRAPHY else 2, 3, dtype=np.float32)
         try:
-            _, warp = cv2.findTransformECC(view.shape, view.likeness(placement), start, motion, _CRITERIA, None, blur)
+            _, warp = cv2.findTransformECC(view.shape, view.likeness(placement), start, motion, _CRITERIA, None, blur)  # type: ignore[call-overload]
         except cv2.error:
             return None
         step = np.vstack([warp, [0, 0, 1]])[:3]

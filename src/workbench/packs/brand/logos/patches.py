@@ -31,7 +31,7 @@ class Pyramid:
     def __init__(self, image: Array) -> None:
         self.levels = [image.astype(np.float32)]
         while min(self.levels[-1].shape[:2]) >= 32 and len(self.levels) < 6:
-            self.levels.append(cv2.pyrDown(self.levels[-1]))
+            self.levels.append(np.asarray(cv2.pyrDown(self.levels[-1]), np.float32))
 
 
 def frame_of(points: Array | None) -> Array | None:

@@ -65,7 +65,7 @@ def pinyin(folded: str) -> list[str]:
     """A syllable for each character, read as a phrase."""
     from pypinyin import lazy_pinyin
 
-    return lazy_pinyin(folded, errors=list)
+    return lazy_pinyin(folded, errors=list)  # type: ignore[arg-type]
 
 
 def _fold(character: str) -> str:

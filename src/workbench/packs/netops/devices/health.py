@@ -45,7 +45,7 @@ def conclude(rules: Rules, readings: list[Reading], alarms: list[Alarm] | None, 
             | reading.model_dump(exclude={"problems"})
             | {"problems": sorted({problem.kind for problem in problems})}
         )
-    findings.sort(key=lambda finding: SEVERITIES.index(finding["severity"]))  # type: ignore[arg-type]
+    findings.sort(key=lambda finding: SEVERITIES.index(finding["severity"]))
     rows.sort(key=lambda row: row["score"] or 0)
     return {"summary": _summary(rows, findings, alarms, len(pressing)), "devices": rows, "findings": findings}
 

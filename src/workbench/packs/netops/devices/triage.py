@@ -112,7 +112,7 @@ class Triage:
         if worst.interference_percent < limit:
             return
         evidence.insert(0, worst.shown("Spectrum"))
-        facts = {"channel": worst.channel, "share": worst.interference_percent, "limit": limit}
+        facts: Json = {"channel": worst.channel, "share": worst.interference_percent, "limit": limit}
         facts["quietest"] = worst.quietest_channel
         fault = next((alarm.time for alarm in alarms if alarm.open), None)
         moves = [
@@ -155,7 +155,7 @@ class Triage:
                 served = behind or [point for point in self.access_points if point.state == "unknown"]
                 if served:
                     evidence = [reading.shown("Reading"), *(point.shown("Access point") for point in served)]
-                    facts = {"points": ", ".join(point.name for point in served)}
+                    facts: Json = {"points": ", ".join(point.name for point in served)}
                     yield Cause("device_down", reading.device, 0.9 if behind else 0.6, evidence, facts)
             for problem in reading.problems:
                 evidence = [{"label": "Reading", "data": problem.data}]

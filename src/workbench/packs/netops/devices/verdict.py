@@ -31,7 +31,8 @@ _SENTENCES = {
     "interference": (
         "Interference takes {share}% of channel {channel} at {subject} (limit {limit:g}%), and no channel change was "
         "found just before it. Find the source, or move to channel {quietest}.",
-        "{subject} 的信道 {channel} 干扰占用 {share}%（阈值 {limit:g}%），此前未发现信道变更。请排查干扰源，或改用信道 {quietest}。",
+        "{subject} 的信道 {channel} 干扰占用 {share}%（阈值 {limit:g}%），此前未发现信道变更。"
+        "请排查干扰源，或改用信道 {quietest}。",
     ),
     "interference.unmeasured": (
         "{subject} has an open interference alarm, but its spectrum could not be read to confirm it.",

@@ -1,0 +1,167 @@
+"""Starting a run from a request or a skill, and picking up one that waits."""
+
+from __future__ import annotations
+
+import asyncio
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import Any
+
+from workbench.agent.dialogue import Dialogue
+from workbench.agent.local.running import LocalRun
+from workbench.agent.modelled import by_model
+from workbench.agent.provenance.wiring import check_answer
+from workbench.agent.runtime import Runtime
+from workbench.agent.skills.library import Library, Skills
+from workbench.agent.skills.model_role import model_role
+from workbench.agent.skills.runner import Setting, SkillRun
+from workbench.agent.suspended import Suspended
+from workbench.agent.task import Outcome
+from workbench.core.errors import UsageError
+from workbench.core.jsontext import Json, dumps
+from workbench.core.trace import Origin, Trace, TraceStatus
+from workbench.gateway.approval import Decision
+from workbench.gateway.run import Run
+from workbench.gateway.scope import Scope
+from workbench.models import LOCAL
+from workbench.store.traces import Traces
+
+MAX_REQUEST = 200_000
+_CONVERSATIONS_KEPT = 32
+
+#: Gives a run its listeners, approver and elicitor.
+Attend = Callable[[Run], None]
+
+
+@dataclass(frozen=True)
+class Question:
+    request: str
+    model: str
+    skill: str | None = None
+    #: The id of the trace whose conversation this goes on with.
+    after: str | None = None
+    bound: Json = field(default_factory=dict)
+    origin: Origin = "live"
+
+    def __post_init__(self) -> None:
+        if not isinstance(self.request, str) or not self.request.strip():
+            raise UsageError("The request is empty. Say in words what you want.")
+        if len(self.request) > MAX_REQUEST:
+            raise UsageError(f"A request may have at most {MAX_REQUEST:,} characters, not {len(self.request):,}.")
+
+
+class Agent:
+    """``on_end`` is given each trace whose claims were checked, once it is sealed, in a worker thread."""
+
+    def __init__(self, runtime: Runtime, on_end: Callable[[Trace], None] | None = None) -> None:
+        self._runtime, self._gateway, self._on_end = runtime, runtime.gateway, on_end
+        self.library = Library(runtime.workspace.skills_folder, runtime.gateway.pool)
+        self.suspended = Suspended(runtime.workspace)
+        # Unredacted, so they stay in memory. An older conversation is retold from its trace.
+        self._conversations: dict[str, Dialogue | Json] = {}
+
+    async def ask(self, question: Question, attend: Attend | None = None) -> Trace:
+        await self._runtime.check_model(question.model)
+        skills, request = await self.library.load(), question.request.strip()
+        skill = skills[question.skill] if question.skill else None
+        earlier = Traces(self._gateway.store).get(question.after) if question.after else None
+        remembered = self._conversations.get(earlier.id) if earlier else None
+        fields = {"model": question.model, "skill": question.skill, "detail": {"after": earlier.id} if earlier else {}}
+        with await self._gateway.start("ask", request, origin=question.origin, **fields) as run:
+            run.bound = dict(question.bound)
+            setting = self._setting(skills, run, attend)
+            if question.model == LOCAL:
+                state: Json = {"kind": "local"}
+                local = LocalRun(self._runtime, setting, state)
+                await local.plan(request, skill, remembered if isinstance(remembered, dict) else None)
+                self._remember(run, state)
+                return await self._end(run, await local.carry_out())
+            dialogue = Dialogue()
+            if isinstance(remembered, Dialogue):
+                dialogue = remembered.next_request()
+            elif earlier:
+                dialogue = Dialogue.retold(earlier, self._runtime.settings.result_characters)
+            self._remember(run, dialogue)
+            state = {"kind": "model", "request": request, "skill": question.skill}
+            return await self._end(run, await by_model(self._runtime, setting, state, dialogue))
+
+    async def run_skill(self, skills: Skills, name: str, given: Json, model: str, memo: Json, fields: Json) -> Trace:
+        """``fields`` are those of the trace."""
+        skill = skills[name]
+        if not isinstance(given, dict):
+            raise UsageError(f'A skill\'s input is a dict, like {{"name": "value"}}, not {type(given).__name__}.')
+        # Shortened after redaction, which could not recognise half a secret.
+        request = f"{name} {dumps(self._gateway.store.redactor.value(given))}"
+        request = request if len(request) <= 300 else request[:299] + "…"
+        fields = {"model": model, "skill": skill.name, "detail": {"input": given}, **fields}
+        with await self._gateway.start("skill", request, **fields) as run:
+            state = {"kind": "skill", "skill": name, "input": given, "memo": memo}
+            return await self._end(run, await self._skill(self._setting(skills, run), state))
+
+    async def resume(
+        self, trace_id: str, decision: Decision | None, given: Json | str | None, attend: Attend | None = None
+    ) -> Trace:
+        """Go on with a decision on the calls that wait, or with the input that was missing."""
+        waiting = Traces(self._gateway.store).get(trace_id)
+        if waiting.status not in ("awaiting_approval", "needs_input"):
+            raise UsageError(f"Trace {waiting.id[:8]} is {waiting.status}, so there is nothing to resume.")
+        if waiting.status == "awaiting_approval" and decision is None:
+            raise UsageError(f"Trace {waiting.id[:8]} awaits approval. Approve it or reject it.")
+        # All that can fail comes before the claim, which uses up the one resumption.
+        kind, pending = self.suspended.state(waiting.id)["kind"], self.suspended.pending(waiting.id)
+        if waiting.status == "needs_input" and (not given or (kind == "skill" and isinstance(given, str))):
+            raise UsageError(f'Trace {waiting.id[:8]} needs input, like {{"name": "value"}}. {waiting.answer}')
+        await self._runtime.check_model(waiting.model or LOCAL)
+        skills = await self.library.load()
+        with await self._gateway.reopen(waiting.id, waiting.status) as run:
+            state, setting = self.suspended.take(run, decision), self._setting(skills, run, attend)
+            if kind == "call":
+                scope = Scope(needs_approval=True)
+                step = await self._gateway.call(run, pending[0].tool, pending[0].arguments, scope)
+                failed: TraceStatus = "stopped" if step.error_kind == "rejected" else "failed"
+                return run.finish("completed" if step.ok else failed, step.error, step.result)
+            if kind == "skill":
+                state["input"] |= given if isinstance(given, dict) else {}
+                return await self._end(run, await self._skill(setting, state))
+            if kind == "local":
+                local = LocalRun(self._runtime, setting, state)
+                local.supply(given or {})
+                self._remember(run, state)
+                return await self._end(run, await local.carry_out())
+            dialogue = Dialogue(**state.pop("dialogue"))
+            self._remember(run, dialogue)
+            return await self._end(run, await by_model(self._runtime, setting, state, dialogue))
+
+    async def stop(self, trace_id: str) -> Trace:
+        """End a run that waits, and erase what was kept for it."""
+        with self._gateway.claim(trace_id, "awaiting_approval", "needs_input") as run:
+            self.suspended.erase(run.trace.id)
+            return run.finish("stopped", "Stopped by a person.")
+
+    def _setting(self, skills: Skills, run: Run, attend: Attend | None = None) -> Setting:
+        if attend:
+            attend(run)
+        return Setting(self._gateway, skills, run, model_role(self._runtime, run))
+
+    async def _skill(self, setting: Setting, state: Json) -> Outcome:
+        setting.memo = state["memo"]
+        ended = await SkillRun(setting, setting.skills[state["skill"]], state["input"]).finish()
+        return Outcome(ended.status, ended.answer, ended.result, state)
+
+    async def _end(self, run: Run, outcome: Outcome) -> Trace:
+        if outcome.status in ("awaiting_approval", "needs_input") and outcome.saved is not None:
+            if run.trace.origin == "eval":
+                return run.finish(
+                    "stopped" if run.approvals.pending else "needs_input", outcome.answer or "A call needs approval."
+                )
+            return self.suspended.suspend(run, outcome.saved, outcome.status, outcome.answer)
+        await check_answer(self._runtime, run, outcome)
+        trace = run.finish(outcome.status, outcome.answer, outcome.result)
+        if self._on_end and "provenance" in trace.detail:
+            await asyncio.to_thread(self._on_end, trace)
+        return trace
+
+    def _remember(self, run: Run, conversation: Any) -> None:
+        self._conversations[run.trace.id] = conversation
+        if len(self._conversations) > _CONVERSATIONS_KEPT:
+            del self._conversations[next(iter(self._conversations))]

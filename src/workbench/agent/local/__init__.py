@@ -1,0 +1,1 @@
+"""``local``: a retrieval-and-rules planner that needs no language model."""

@@ -1,0 +1,134 @@
+"""A request carried out by the local planner."""
+
+from __future__ import annotations
+
+import asyncio
+from datetime import datetime
+
+from workbench.agent.excerpts import key_facts
+from workbench.agent.local.filling import fill
+from workbench.agent.local.parameters import parameters_of
+from workbench.agent.local.planner import PlannedCall, plan, planned_call
+from workbench.agent.runtime import Runtime
+from workbench.agent.skills.runner import Setting, SkillRun
+from workbench.agent.skills.skill import Skill
+from workbench.agent.task import Outcome
+from workbench.core import clock
+from workbench.core.jsontext import Json
+from workbench.core.trace import Step, TraceStatus
+from workbench.gateway.scope import Scope
+from workbench.text.tokenize import has_chinese
+
+_ANSWER_CHARACTERS = 1_500
+_STATUS_OF_FAILURE: dict[str | None, TraceStatus] = {
+    "awaiting_approval": "awaiting_approval",
+    "rejected": "stopped",
+    "breaker_open": "needs_review",
+}
+
+
+class LocalRun:
+    """``state`` is JSON: the calls to make, each with its ``answer`` once it is made."""
+
+    def __init__(self, runtime: Runtime, setting: Setting, state: Json) -> None:
+        self._runtime, self._setting, self._run, self._state = runtime, setting, setting.run, state
+        self._now = datetime.fromtimestamp(clock.now(), runtime.timezone)
+        setting.memo = state.setdefault("memo", {})
+
+    async def plan(self, request: str, skill: Skill | None, earlier: Json | None) -> None:
+        """Choose the calls. ``earlier`` is the state of the request before, which a short follow-up leans on."""
+        self._state["chinese"] = has_chinese(request)
+        if skill and skill.steps:
+            self._keep([planned_call(skill.as_tool(), request, self._now)])
+            return
+        listing, skills = self._runtime.gateway.listing, self._setting.skills
+        tools = list(listing.offered(skill and skills.scope(skill, listing.catalog), self._run.bound))
+        tools += [] if skill else [each.as_tool() for each in skills if each.steps]
+        router = await self._runtime.router(tools)
+        (route,) = await asyncio.to_thread(router.route, [request], 5)
+        calls = plan(request, route, tools, self._now)
+        last = (earlier or {}).get("calls", [])[-1:]
+        same = not calls or (last and calls[0].tool.name == last[0]["name"])
+        if last and same and (more := fill(last[0]["schema"], request, self._now)[0]) and _follows(request, last[0]):
+            self._state["calls"] = [{**last[0], "arguments": last[0]["arguments"] | more, "answer": None}]
+        else:
+            self._keep(calls)
+        self._state["nearest"] = route.ranking[:3]
+        chosen = ", ".join(call["name"] for call in self._state["calls"]) or "nothing"
+        text = f"The local planner (rules, no language model) chose {chosen} from {len(tools):,} tools and skills."
+        routing = {"router": router.method, "ranking": route.ranking, "confidence": route.confidence}
+        self._run.note(f"{text} {router.notice or ''}".strip(), routing=routing)
+
+    def supply(self, given: Json | str) -> None:
+        """Add what a person says was missing, as values or in words."""
+        for call in self._state["calls"]:
+            if missing := _missing(call):
+                more = given if isinstance(given, dict) else fill(call["schema"], given, self._now)[0]
+                if isinstance(given, str) and len(missing) == 1 and missing[0] not in more:
+                    more = {missing[0]: given.strip()}
+                call["arguments"] |= {name: more[name] for name in more if name in call["schema"]["properties"]}
+
+    async def carry_out(self) -> Outcome:
+        calls = self._state["calls"]
+        if not calls:
+            nearest = ", ".join(self._state.get("nearest", []))
+            hint = f" The nearest are {nearest}." if nearest else " No server is connected."
+            return Outcome("needs_input", f"No tool or skill fits this request, so nothing was called.{hint}")
+        if lacking := [_asking_for(call) for call in calls if _missing(call)]:
+            return Outcome("needs_input", " ".join(lacking), saved=self._state)
+        outcome = None
+        for position, call in enumerate(calls):
+            if call.get("answer") is None:
+                outcome = await self._make(call, position)
+                if outcome.status != "completed":
+                    return Outcome(outcome.status, outcome.answer, outcome.result, self._state)
+                call["answer"] = outcome.answer
+        return Outcome("completed", "\n\n".join(call["answer"] for call in calls), outcome and outcome.result)
+
+    def _keep(self, calls: list[PlannedCall]) -> None:
+        self._state["calls"] = [
+            {"name": call.tool.name, "arguments": call.arguments, "schema": call.tool.input_schema} for call in calls
+        ]
+
+    async def _make(self, call: Json, position: int) -> Outcome:
+        skills, trace = self._setting.skills, self._run.trace
+        if skill := skills.by_name.get(call["name"]):
+            trace.skill = trace.skill or skill.name
+            scope = Scope(skill_step=f"#{position}") if position else None
+            ended = await SkillRun(self._setting, skill, call["arguments"], scope).finish()
+            return Outcome(ended.status, ended.answer, ended.result)
+        step = await self._runtime.gateway.call(self._run, call["name"], call["arguments"], Scope(by_model=True))
+        if step.ok:
+            return Outcome("completed", self._in_words(step), step.result)
+        status = _STATUS_OF_FAILURE.get(step.error_kind, "failed")
+        return Outcome(status, "" if status == "awaiting_approval" else f"{step.tool}: {step.error}")
+
+    def _in_words(self, step: Step) -> str:
+        result = step.result
+        if isinstance(result, dict):
+            fields = ("summary_zh",) * self._state["chinese"] + ("summary", "message")
+            if said := next((result[name] for name in fields if isinstance(result.get(name), str)), None):
+                return str(said)
+            result = result["result"] if list(result) == ["result"] else result
+        # Cut after redaction, which could not recognise half a secret.
+        if len(key_facts(result, 10**9)) > _ANSWER_CHARACTERS:
+            result = self._runtime.gateway.store.redactor.value(result)
+        return key_facts(result, _ANSWER_CHARACTERS) or f"{step.tool} returned nothing."
+
+
+def _missing(call: Json) -> list[str]:
+    return [each.name for each in parameters_of(call["schema"]) if each.required and each.name not in call["arguments"]]
+
+
+def _follows(request: str, earlier: Json) -> bool:
+    return bool(_missing(earlier)) or request.lower().startswith(("and ", "what about", "how about", "那", "再"))
+
+
+def _asking_for(call: Json) -> str:
+    missing = _missing(call)
+    wanted = [
+        f"{each.name} ({each.description[:160].rstrip('.')})" if each.description else each.name
+        for each in parameters_of(call["schema"])
+        if each.name in missing
+    ]
+    return f"{call['name']} needs {' and '.join(wanted)}, which the request does not give."
