@@ -64,7 +64,7 @@ class AgentApi(WithRuntime):
         """The body of each request that a trace sent to a model, redacted."""
         from workbench.agent.sent import requests_in
 
-        return requests_in(Traces(self.store).get(id and _id(id)))
+        return requests_in(Traces(self.store).get(_id(id) if id else None))
 
     def replay(self, id: Trace | PathLike, *, live: bool = False, model: str | None = None) -> Replay:
         """Play a trace, or an audit pack's, from its record, with no server or model.
@@ -85,13 +85,13 @@ class AgentApi(WithRuntime):
         """Each claim of a trace's answer, held against the trace's results. No model is asked."""
         from workbench.agent.provenance.checker import check
 
-        return check(Traces(self.store).get(id and _id(id)))
+        return check(Traces(self.store).get(_id(id) if id else None))
 
     def audit_pack(self, id: Trace | str | None = None, out: PathLike | None = None) -> Path:
         """Write a trace as one self-contained HTML file that can be read, verified and replayed anywhere."""
         from workbench.reports.audit_pack import write_pack
 
-        trace_id = Traces(self.store).get(id and _id(id)).id
+        trace_id = Traces(self.store).get(_id(id) if id else None).id
         name = "".join(filter(str.isalnum, trace_id))[:12]
         path = Path(out).expanduser() if out else self.home / "reports" / f"audit-pack-{name}.html"
         return write_pack(self.store, trace_id, path, self.settings.timezone)
@@ -101,7 +101,7 @@ class AgentApi(WithRuntime):
     ) -> Question:
         from workbench.agent.agent import Question
 
-        return Question(request, self._runtime.model_name(model), skill, after and _id(after), bind or {})
+        return Question(request, self._runtime.model_name(model), skill, _id(after) if after else None, bind or {})
 
     def _intact_trail(self, source: Trace | PathLike) -> Trail:
         from workbench.exchange.sealed_files import open_sealed

@@ -40,7 +40,8 @@ _CUES = {
 _SPANS = {"days": {"week": 7, "周": 7, "fortnight": 14, "month": 30, "个月": 30}, "hours": {"day": 24, "天": 24}}
 _LEAD = re.compile(
     r"^(?:(?:please|can you|could you|i want to|i need to|help me)\s+)*"
-    r"(?:(?:search|look|find|grep)\b.{0,40}?\b(?:for|about|on|mentioning|regarding)|look up|search|find|echo|say|repeat)"
+    r"(?:(?:search|look|find|grep)\b.{0,40}?\b(?:for|about|on|mentioning|regarding)"
+    r"|look up|search|find|echo|say|repeat)"
     r"(?: back)?(?: the (?:text|words?|message))?\s+"
     r"|^(?:请|帮我|麻烦)*(?:搜索|查找|搜|查|找)(?:一下)?(?:.{0,6}?(?:关于|有关))?",
     re.IGNORECASE,
@@ -64,7 +65,7 @@ def fill(schema: Json, request: str, now: datetime) -> tuple[Json, list[Paramete
     arguments = repaired(reading.values, schema)
     # An optional value that was read wrongly must not fail the call. A required one is reported by the gateway.
     for each in reading.parameters:
-        single = {key: schema[key] for key in ("$defs", "definitions") if key in schema}
+        single: Json = {key: schema[key] for key in ("$defs", "definitions") if key in schema}
         single["properties"] = {each.name: schema["properties"][each.name]}
         if not each.required and each.name not in reading.stated and problems_with(arguments, single):
             arguments.pop(each.name, None)

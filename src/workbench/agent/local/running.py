@@ -42,7 +42,7 @@ class LocalRun:
             self._keep([planned_call(skill.as_tool(), request, self._now)])
             return
         listing, skills = self._runtime.gateway.listing, self._setting.skills
-        tools = list(listing.offered(skill and skills.scope(skill, listing.catalog), self._run.bound))
+        tools = list(listing.offered(skills.scope(skill, listing.catalog) if skill else None, self._run.bound))
         tools += [] if skill else [each.as_tool() for each in skills if each.steps]
         router = await self._runtime.router(tools)
         (route,) = await asyncio.to_thread(router.route, [request], 5)

@@ -19,5 +19,3 @@ CREATE TABLE snapshots (
     trace_id TEXT NOT NULL,
     PRIMARY KEY (period, tool)
 );
-
-CREATE INDEX traces_waiting ON traces (started_at) WHERE status = 'awaiting_approval';

@@ -48,3 +48,5 @@ CREATE INDEX steps_by_time ON steps (started_at);
 
 CREATE TABLE tool_definitions (hash TEXT PRIMARY KEY, definition TEXT NOT NULL);
 CREATE TABLE catalogs (hash TEXT PRIMARY KEY, tools TEXT NOT NULL, first_seen REAL NOT NULL, last_seen REAL NOT NULL);
+
+CREATE INDEX traces_waiting ON traces (started_at) WHERE status = 'awaiting_approval';
