@@ -7,11 +7,12 @@ from workbench.app.calls import CallsApi
 from workbench.app.demo import DemoApi
 from workbench.app.evals import EvalsApi
 from workbench.app.findings import FindingsApi
+from workbench.app.health import HealthApi
 from workbench.app.skills import SkillsApi
 from workbench.app.traces import TracesApi
 
 
-class Workbench(AgentApi, EvalsApi, DemoApi, SkillsApi, CallsApi, TracesApi, FindingsApi):
+class Workbench(HealthApi, AgentApi, EvalsApi, DemoApi, SkillsApi, CallsApi, TracesApi, FindingsApi):
     """A workspace, its store, and connections to its MCP servers. Use it as a context manager, or ``close()`` it.
 
     ``home`` holds mcp.json, workbench.toml, skills/ and probes.yaml, all optional, and the store. The default is
