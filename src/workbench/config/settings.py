@@ -46,6 +46,11 @@ class Settings:
         section: T = self._sections[key]
         return section
 
+    def with_defaults(self, key: str, values: Json) -> Settings:
+        """The same settings, with these values where the table ``[key]`` gives none."""
+        given = self._data.get(key, {})
+        return Settings({**self._data, key: values | given if isinstance(given, dict) else given}, self._name)
+
     @property
     def timezone(self) -> ZoneInfo:
         """Where days and weeks begin, and how a time with no zone is read."""

@@ -151,7 +151,7 @@ class Gateway:
         proposed = validate.as_json(proposed)
         sent = repaired(proposed, tool.input_schema, rules.aliases)
         bound = self.listing.bound(tool, run.bound)
-        sent = sent | bound if scope.by_model or scope.delegated else bound | sent
+        sent = sent | bound if scope.by_model or scope.delegated or scope.proxied else bound | sent
         # Compared as text, because 5 == 5.0 and 1 == True.
         if repr(sent) != repr(proposed):
             step.arguments, step.detail["proposed"] = sent, proposed

@@ -16,7 +16,6 @@ from workbench.core.jsontext import Json
 from workbench.core.trace import USAGE_ORIGINS, Step, StepKind, StepStatus, Trace, TraceStatus
 from workbench.gateway.approval import Approvals
 from workbench.store.database import Store
-from workbench.store.findings import Findings
 from workbench.store.recorder import Recorder
 
 #: Called on the event loop with the redacted trace, and the redacted step that changed or None when the trace did.
@@ -108,10 +107,7 @@ class Run:
                 origin=step.origin,
             )
         try:
-            with self._store.transaction():
-                self._recorder.end_step(step)
-                if findings:
-                    Findings(self._store).add(findings)
+            self._recorder.end_step(step, findings)
         except StoreError as failure:
             raise OutcomeNotStored(step, failure) from failure
         self._tell(step)
@@ -121,17 +117,18 @@ class Run:
         self, text: str, *, tool: str | None = None, parent: int | None = None, status: StepStatus = "ok", **detail: Any
     ) -> Step:
         """Record a decision of the workbench."""
-        with self._store.transaction():
-            step = self.begin("note", tool, None, parent, **detail)
-            step.result = text
-            return self.end(step, status=status)
+        step = self.begin("note", tool, None, parent, **detail)
+        step.result = text
+        return self.end(step, status=status)
 
-    def finish(self, status: TraceStatus, answer: str | None = None, result: Any = None) -> Trace:
-        """End and seal the trace. A step that is still open ends as cancelled."""
+    def finish(
+        self, status: TraceStatus, answer: str | None = None, result: Any = None, at: float | None = None
+    ) -> Trace:
+        """End and seal the trace, now unless it ended ``at`` an earlier time. An open step ends as cancelled."""
         trace = self.trace
         for number in sorted(self._began, reverse=True):
             self.end(trace.steps[number - 1], CallError("cancelled", "The run ended during this step."))
-        trace.status, trace.answer, trace.result, trace.ended_at = status, answer, result, clock.now()
+        trace.status, trace.answer, trace.result, trace.ended_at = status, answer, result, at or clock.now()
         self._recorder.end_trace(trace)
         self._tell(None)
         return trace

@@ -23,6 +23,8 @@ class Scope:
     skill_step: str | None = None
     #: A model started the skill that makes the call, so a write needs approval although the step is fixed.
     delegated: bool = False
+    #: It came through the proxy. Bound arguments cannot be overridden; the caller asks its own user for approval.
+    proxied: bool = False
     #: Wait for a person whatever the tool's policy.
     needs_approval: bool = False
     #: Also receives the call's progress, as (progress, total, message).

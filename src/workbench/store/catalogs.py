@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from sqlite3 import Connection
+
 from workbench.core import clock
 from workbench.core.catalog import Catalog, Tool
 from workbench.core.errors import UsageError
@@ -15,7 +17,8 @@ class Catalogs:
 
     def save(self, catalog: Catalog) -> None:
         now = clock.now()
-        with self._store.transaction() as db:
+
+        def change(db: Connection) -> None:
             seen = (
                 "UPDATE catalogs SET first_seen = min(first_seen, ?1), last_seen = max(last_seen, ?1) WHERE hash = ?2"
             )
@@ -27,6 +30,8 @@ class Catalogs:
                 [(key, self._store.redactor.secrets_only(text)) for key, text in definitions.items()],
             )
             db.execute("INSERT INTO catalogs VALUES (?, ?, ?, ?)", (catalog.hash, dumps(list(definitions)), now, now))
+
+        self._store.write(change)
 
     def get(self, catalog_hash: str) -> Catalog:
         if not self._store.query("SELECT 1 FROM catalogs WHERE hash = ?", (catalog_hash,)):

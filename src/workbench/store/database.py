@@ -5,7 +5,7 @@ from __future__ import annotations
 import sqlite3
 import threading
 import weakref
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
@@ -19,6 +19,8 @@ from workbench.text.redact import Redactor
 _MIGRATIONS = sorted((Path(__file__).parent / "schema").glob("[0-9]*"))
 VERSION = len(_MIGRATIONS)
 LOCK_WAIT_SECONDS = 30.0
+
+Change = Callable[[sqlite3.Connection], object]
 
 
 class _Connection(sqlite3.Connection):
@@ -34,6 +36,8 @@ class Store:
     def __init__(self, path: Path, redactor: Redactor, lock_wait: float = LOCK_WAIT_SECONDS) -> None:
         self.path = path
         self.redactor = redactor
+        #: Takes what ``write`` is given, where a failing store must not fail the caller.
+        self.deferring: Callable[[Change], None] | None = None
         self._lock_wait = lock_wait
         self._local = threading.local()
         self._connections: weakref.WeakSet[_Connection] = weakref.WeakSet()
@@ -76,6 +80,19 @@ class Store:
         finally:
             if connection.in_transaction:
                 connection.rollback()
+
+    def write(self, change: Change) -> None:
+        """Make a change whose outcome the caller does not need, in a transaction."""
+        if self.deferring and not self._connection().in_transaction:
+            self.deferring(change)
+        else:
+            with self.transaction() as connection:
+                change(connection)
+
+    def wait_for_locks(self, seconds: float) -> None:
+        """Set how long this thread waits for another writer."""
+        self._lock_wait = seconds
+        self.query(f"PRAGMA busy_timeout = {round(seconds * 1000)}")
 
     def close(self) -> None:
         self._local = threading.local()

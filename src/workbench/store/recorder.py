@@ -2,11 +2,16 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
+from sqlite3 import Connection
+
 from workbench.core.errors import UsageError
+from workbench.core.finding import Finding
 from workbench.core.trace import Step, Trace, TraceStatus
 from workbench.store import owner, rows
 from workbench.store.chain import linked
 from workbench.store.database import Store, slots
+from workbench.store.findings import Findings
 from workbench.store.rows import STEP_FIELDS, TRACE_FIELDS
 
 INSERT_TRACE = (
@@ -35,30 +40,38 @@ class Recorder:
 
     def begin_trace(self, trace: Trace) -> None:
         trace.stored = rows.redacted_trace(trace, self._store.redactor)
-        with self._store.transaction() as db:
-            db.execute(INSERT_TRACE, (*rows.trace_row(trace.stored), owner.this_process(), 0, "", None))
+        row = (*rows.trace_row(trace.stored), owner.this_process(), 0, "", None)
+        self._store.write(lambda db: db.execute(INSERT_TRACE, row))
 
     def begin_step(self, step: Step) -> None:
         step.stored = rows.redacted_step(step, self._store.redactor)
-        with self._store.transaction() as db:
-            db.execute(INSERT_STEP, (*rows.step_row(step.stored), None, None))
+        row = (*rows.step_row(step.stored), None, None)
+        self._store.write(lambda db: db.execute(INSERT_STEP, row))
 
-    def end_step(self, step: Step) -> None:
+    def end_step(self, step: Step, findings: Sequence[Finding] = ()) -> None:
         step.stored = rows.redacted_step(step, self._store.redactor)
-        row = rows.step_row(step.stored)
-        with self._store.transaction() as db:
-            links, head = db.execute("SELECT links, head FROM traces WHERE id = ?", (step.trace_id,)).fetchone()
+        row, trace_id = rows.step_row(step.stored), step.trace_id
+
+        def change(db: Connection) -> None:
+            links, head = db.execute("SELECT links, head FROM traces WHERE id = ?", (trace_id,)).fetchone()
             head = linked(head, row)
             db.execute(_END_STEP, (*row, links + 1, head))
-            db.execute("UPDATE traces SET links = ?, head = ? WHERE id = ?", (links + 1, head, step.trace_id))
+            db.execute("UPDATE traces SET links = ?, head = ? WHERE id = ?", (links + 1, head, trace_id))
+            if findings:
+                Findings(self._store).add(findings)
+
+        self._store.write(change)
 
     def end_trace(self, trace: Trace) -> None:
         trace.stored = rows.redacted_trace(trace, self._store.redactor)
         trace.stored.steps = [step.stored or step for step in trace.steps]
         row = rows.trace_row(trace.stored)
-        with self._store.transaction() as db:
-            (head,) = db.execute("SELECT head FROM traces WHERE id = ?", (trace.id,)).fetchone()
+
+        def change(db: Connection) -> None:
+            (head,) = db.execute("SELECT head FROM traces WHERE id = ?", row[:1]).fetchone()
             db.execute(_END_TRACE, (*row, linked(head, row)))
+
+        self._store.write(change)
 
     def claim(self, trace_id: str, *statuses: TraceStatus) -> None:
         """Make an ended trace run again under this process. Of several claimants, one wins."""

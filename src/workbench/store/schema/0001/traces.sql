@@ -38,6 +38,8 @@ CREATE TABLE steps (
     -- Steps are chained in the order in which they end. Both are null while a step runs.
     link INTEGER,
     hash TEXT,
+    -- What tells an imported step from the others of its trace, so that importing it again adds nothing.
+    source TEXT,
     error TEXT,
     arguments TEXT,
     detail TEXT,

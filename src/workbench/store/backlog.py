@@ -1,0 +1,71 @@
+"""Writes that wait in memory while the store is locked or full."""
+
+from __future__ import annotations
+
+import logging
+import sqlite3
+import time
+from collections import deque
+from itertools import islice
+
+from workbench.core.errors import StoreError
+from workbench.store.database import Change, Store
+
+RETRY_SECONDS = 1.0
+#: Long enough for another writer's usual transaction, and short enough not to be felt in a call.
+_LOCK_WAIT_SECONDS = 0.25
+_AT_ONCE = 500
+
+_log = logging.getLogger(__name__)
+
+
+class Backlog:
+    """Takes over a store's ``write``, and keeps the order of the changes. Use it from one thread."""
+
+    def __init__(self, store: Store) -> None:
+        self._store = store
+        self._waiting: deque[Change] = deque()
+        #: Why changes wait; None when none does.
+        self.failure: StoreError | None = None
+        store.wait_for_locks(_LOCK_WAIT_SECONDS)
+        store.deferring = self._take
+
+    def __len__(self) -> int:
+        return len(self._waiting)
+
+    def flush(self, patience: float = 0.0) -> bool:
+        """Write what waits, trying for ``patience`` seconds. Gives whether all of it is stored."""
+        deadline = time.monotonic() + patience
+        while not self._write_all() and time.monotonic() < deadline:
+            time.sleep(_LOCK_WAIT_SECONDS)
+        return not self._waiting
+
+    def _take(self, change: Change) -> None:
+        if self.failure is None:
+            try:
+                with self._store.transaction() as db:
+                    change(db)
+                return
+            except StoreError as error:
+                if not isinstance(error.__cause__, sqlite3.OperationalError):
+                    raise
+                self.failure = error
+                _log.warning("%s Calls go on, and their records wait in memory.", error)
+        self._waiting.append(change)
+
+    def _write_all(self) -> bool:
+        while self._waiting:
+            changes = list(islice(self._waiting, _AT_ONCE))
+            try:
+                with self._store.transaction() as db:
+                    for change in changes:
+                        change(db)
+            except StoreError as error:
+                self.failure = error
+                return False
+            for _ in changes:
+                self._waiting.popleft()
+        if self.failure:
+            _log.warning("The store works again, and has the records that waited.")
+        self.failure = None
+        return True
