@@ -8,6 +8,7 @@ from workbench.app.demo import DemoApi
 from workbench.app.evals import EvalsApi
 from workbench.app.findings import FindingsApi
 from workbench.app.health import HealthApi
+from workbench.app.reports import ReportsApi
 from workbench.app.skills import SkillsApi
 from workbench.app.traces import TracesApi
 

@@ -4,14 +4,17 @@ from __future__ import annotations
 
 import ast
 import os
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
+from typing import Any
 
 import nbformat
 
 from workbench.core.bundled import bundled
 from workbench.core.errors import UsageError, did_you_mean
+from workbench.core.jsontext import loads
 from workbench.core.period import Unit
 from workbench.text.decode import read_text
 
@@ -75,3 +78,14 @@ class Template:
                     f"It takes: {', '.join(self.parameters)}." if self.parameters else 'No cell is tagged "parameters".'
                 )
                 raise UsageError(f'{self.name} has no parameter "{name}".{did_you_mean(name, self.parameters)} {known}')
+
+
+def typed(pairs: Iterable[Sequence[str]]) -> dict[str, Any]:
+    """Parameters as typed on a line: a value that is JSON, such as 5 or true, is read as that; any other is text."""
+    given: dict[str, Any] = {}
+    for name, text in pairs:
+        try:
+            given[name] = loads(text)
+        except ValueError:
+            given[name] = text
+    return given

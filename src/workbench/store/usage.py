@@ -62,6 +62,21 @@ class Usage:
         columns = {name: name for name in ("id", "request", "started_at")}
         return self._frame("traces", columns, "status = 'awaiting_approval' AND started_at < ?", until)
 
+    def findings(self, since: float, until: float) -> pd.DataFrame:
+        """A row a finding, without its evidence."""
+        return self._findings(f"created_at >= ? AND created_at < ? AND {_USED}", since, until)
+
+    def unreviewed(self, until: float) -> pd.DataFrame:
+        """The findings from before then that need review and still have no verdict."""
+        return self._findings(f"created_at < ? AND {_USED} AND needs_review AND verdict IS NULL", until)
+
+    def _findings(self, where: str, *bounds: float) -> pd.DataFrame:
+        import pandas as pd
+
+        columns = ["subject", "kind", "severity", "confidence", "summary", "trace_id", "created_at", "verdict"]
+        rows = self._store.query(f"SELECT {', '.join(columns)} FROM findings WHERE {where}", bounds)
+        return pd.DataFrame(rows, columns=columns)
+
     def _frame(self, table: str, columns: dict[str, str], where: str, *bounds: float) -> pd.DataFrame:
         import pandas as pd
 

@@ -18,6 +18,31 @@ SuggestionId = Annotated[
     str, Field(description="The id that the submission returned (建议编号).", examples=["S-3FA9C1D27B"], max_length=64)
 ]
 _USER = "The signed-in user's id: up to 64 letters, digits and hyphens."
+_REPORT = {
+    "title": "Suggestions",
+    "title_zh": "用户建议",
+    "labels_zh": {
+        "total": "总数",
+        "spikes": "激增的话题",
+        "topic": "话题",
+        "people": "人数",
+        "usual": "往常",
+        "example": "示例",
+        "categories": "按类别",
+        "category": "类别",
+        "priorities": "按优先级",
+        "priority": "优先级",
+        "keywords": "关键词",
+        "keyword": "词",
+        "daily": "按日",
+        "date": "日期",
+        "count": "条数",
+        "high_priority": "高优先级",
+        "id": "编号",
+        "state": "状态",
+        "content": "内容",
+    },
+}
 _SUBMIT_EXAMPLES = [
     "我建议增加夜间模式",
     "希望能支持批量导出",
@@ -115,7 +140,7 @@ def build(data: Path, part: str | None = None) -> PackServer:
             raise PackError("not_found", f'No suggestion "{suggestion_id}".')
         return {"id": suggestion_id, "state": state}
 
-    @server.declare("read", timeout=60, report={"title": "Suggestions", "title_zh": "用户建议"})
+    @server.declare("read", timeout=60, report=_REPORT)
     def get_suggestion_statistics(
         days: Annotated[int, Field(description="How many days back to count.", ge=1, le=MAX_DAYS)] = 7,
         since: Annotated[

@@ -1,0 +1,33 @@
+"""``workbench report``."""
+
+from __future__ import annotations
+
+from dataclasses import asdict
+from pathlib import Path
+
+import click
+
+from workbench.cli.common import echo_json, home_option, json_option, open_workbench
+
+
+@click.command("report")
+@click.argument("name", default="weekly-audit")
+@click.option("--week", help="Like 2026-W52, or 'last' for the last full one. Default: this week so far.")
+@click.option("--day", help="For a daily report: like 2026-12-21, or 'last' for yesterday.")
+@click.option("--timezone", help="Like Asia/Shanghai. Default: the workspace's.")
+@click.option("--language", help="en or zh.")
+@click.option("-p", "--parameter", "pairs", nargs=2, multiple=True, metavar="NAME VALUE", help="Another parameter.")
+@click.option("--out", type=click.Path(file_okay=False, path_type=Path), help="Default: the workspace's reports.")
+@click.option("--refresh", is_flag=True, help="Start the servers, and ask their report tools about the period.")
+@home_option
+@json_option
+def command(name: str, pairs: list[tuple[str, str]], home: Path | None, as_json: bool, **options: object) -> None:
+    """Write a report as one HTML file. NAME is weekly-audit, another template's name, or a notebook of your own."""
+    from workbench.reports.template import typed
+
+    given = typed(pairs) | {key: value for key, value in options.items() if value is not None}
+    report = open_workbench(home).report(name, **given)
+    if as_json:
+        echo_json(asdict(report) | {"html": str(report.html), "notebook": str(report.notebook)})
+    else:
+        click.echo(f"{report.summary}\n\n{report.html}".strip())

@@ -1,0 +1,69 @@
+"""Selection accuracy, and its regressions."""
+
+from __future__ import annotations
+
+from workbench.core.rates import counted, percent
+from workbench.evals.comparison import Comparison
+from workbench.evals.history import History
+from workbench.reports.audit.parts import Action, Section, Urgency, Week
+from workbench.reports.words import Words
+from workbench.ui import kit
+from workbench.ui.history_view import history_chart
+
+_HISTORY_WEEKS = 13
+_MOST_BROKEN = 20
+
+
+def accuracy(week: Week) -> Section:
+    say, (start, end) = week.say, week.period.bounds
+    title = say("Tool selection", "工具选择")
+    history = History(week.store, week.period.earlier(_HISTORY_WEEKS).bounds[0], end, zone=week.period.zone)
+    latest = {label: runs[-1] for label, runs in history.series.items() if runs[-1].created_at >= start}
+    if not latest:
+        line = say("No evaluation ran this week.", "本周没有运行评测。")
+        return Section("accuracy", title, line, history_chart(history) or None)
+
+    changes = history.changes_since(start)
+    worse = {label: change for label, change in changes.items() if change.regressed}
+    rates = {label: say.rate(run.metrics["correct"], run.metrics["scored"]) for label, run in latest.items()}
+    newest = max(latest, key=lambda label: latest[label].created_at)
+    line = say(f"Selection accuracy is {rates[newest]} on {newest}.", f"{newest} 的选择准确率为 {rates[newest]}。")
+    if worse:
+        line += say(f" {counted(len(worse), 'evaluation')} regressed.", f"{len(worse)} 项评测出现退步。")
+    rows = [
+        [label, rates[label], run.metrics["errors"], _change(changes.get(label), say), kit.code(run.id)]
+        for label, run in latest.items()
+    ]
+    columns = say.columns(
+        "Cases and selector|Accuracy|Errors|Against before|Run", "用例与选择器|准确率|出错|与此前相比|运行"
+    )
+    body = [kit.table(rows, columns), history_chart(history), [_broken(*pair, say) for pair in worse.items()]]
+    actions = []
+    for label, change in worse.items():
+        broken, fixed = len(change.broken), len(change.fixed)
+        text = say(
+            f"Selection got worse on {label}: {counted(broken, 'case')} broke and {fixed} were fixed. Review them.",
+            f"{label} 的工具选择退步：{broken} 个用例变错，{fixed} 个修复。请复查。",
+        )
+        actions.append(Action(Urgency.NOW, text))
+    return Section("accuracy", title, line, body, actions, leads=True)
+
+
+def _change(change: Comparison | None, say: Words) -> object:
+    if change is None:
+        return say("First run", "首次运行")
+    badge = {
+        "regressed": kit.badge(say("regressed", "退步"), "bad"),
+        "improved": kit.badge(say("improved", "提升"), "good"),
+        "unchanged": kit.badge(say("no clear change", "无明显变化")),
+        "inconclusive": kit.badge(say("too few scored", "有效用例不足"), "warn"),
+    }[change.outcome]
+    sign = "−" if change.delta < 0 else "+"
+    return kit.join(badge, " ", kit.muted(f"{sign}{percent(abs(change.delta))}, p = {change.p_value:.2g}"))
+
+
+def _broken(label: str, change: Comparison, say: Words) -> kit.Markup:
+    cases = change.to_frame().query("change == 'broken'")[["request", "expected", "after"]]
+    columns = say.columns("Request|Expected|Now chosen", "请求|应选|现选")
+    heading = kit.el("h3", say(f"Newly wrong on {label}", f"{label} 中新出错的用例"))
+    return kit.join(heading, kit.table(cases.set_axis(columns, axis=1), most=_MOST_BROKEN))

@@ -1,0 +1,162 @@
+"""A week's audit, read from the store alone."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from os import PathLike
+from pathlib import Path
+
+from workbench.core.errors import UsageError, did_you_mean
+from workbench.core.period import Period
+from workbench.reports.audit import accuracy, control, detections, integrity, snapshots, tools, usage
+from workbench.reports.audit.parts import Action, Section, Urgency, Week
+from workbench.reports.words import Words
+from workbench.store.database import Store
+from workbench.tables.write import replacing
+from workbench.ui import kit
+from workbench.ui.kit import el
+from workbench.ui.trace_view import STYLES
+
+_MOST_ACTIONS = 10
+_WRITERS: dict[str, Callable[[Week], Section | list[Section]]] = {
+    "checkup": tools.checkup,
+    "catalog": tools.catalog,
+    "usage": usage.usage,
+    "accuracy": accuracy.accuracy,
+    "cost": control.cost,
+    "rollouts": tools.rollouts,
+    "approvals": control.approvals,
+    "detections": detections.detections,
+    "backlog": detections.backlog,
+    "servers": snapshots.snapshots,
+    "claims": detections.claims,
+    "integrity": integrity.integrity,
+}
+
+
+@dataclass(frozen=True)
+class Shown:
+    """A part of the audit, as a notebook displays it."""
+
+    text: str
+    html: kit.Markup
+
+    def __repr__(self) -> str:
+        return self.text
+
+    def _repr_html_(self) -> str:
+        return kit.view(self.html, styles=(*STYLES, "audit.css"))
+
+
+class Audit:
+    """Show ``summary()``, each ``section(name)`` and ``traces()``, or ``save`` them all as one page."""
+
+    def __init__(self, store: Store, period: Period, language: str, folder: Path) -> None:
+        self._week, self._folder = Week(store, period, Words(language)), folder
+
+    def __repr__(self) -> str:
+        return repr(self.summary())
+
+    def _repr_html_(self) -> str:
+        return Shown("", kit.join(part.html for part in self._whole()))._repr_html_()
+
+    def summary(self) -> Shown:
+        """Page one: the state in a few sentences, and what to do, most urgent first."""
+        week, say = self._week, self._week.say
+        sections = [section for group in self._sections.values() for section in group]
+        state = [section.line for section in sections if section.leads]
+        ranked = sorted(
+            ((action, section) for section in sections for action in section.actions), key=lambda pair: pair[0].urgency
+        )
+        actions = [self._action(*pair) for pair in ranked]
+        more = actions[_MOST_ACTIONS:]
+        days, title = week.period.days, say("Weekly audit", "每周审计")
+        heading = el(
+            "p",
+            kit.muted(f"{days[0]} – {days[-1]} · {week.period.zone.key}"),
+            " ",
+            not week.period.over and kit.badge(say("week so far", "本周尚未结束"), "info"),
+            " ",
+            bool(week.calls["sample"].any()) and kit.badge(say("sample data", "示例数据")),
+        )
+        html = kit.join(
+            el("h1", f"{title} {week.period.label}"),
+            heading,
+            el("p", say(" ", "").join(state), cls="wb-lead"),
+            usage.figures(week),
+            el("h2", say("What to do", "待办事项")),
+            el("ol", actions[:_MOST_ACTIONS], cls="wb-actions")
+            if actions
+            else el("p", say("Nothing needs doing.", "没有需要处理的事项。")),
+            bool(more)
+            and kit.fold(
+                say(f"{len(more)} more", f"另有 {len(more)} 项"),
+                el("ol", more, cls="wb-actions", start=_MOST_ACTIONS + 1),
+            ),
+        )
+        listed = [f"{place}. {action.text}" for place, (action, _) in enumerate(ranked[:_MOST_ACTIONS], 1)]
+        return Shown("\n".join([say(" ", "").join(state), *listed]), html)
+
+    def section(self, name: str) -> Shown:
+        if name not in _WRITERS:
+            raise UsageError(f'No section "{name}".{did_you_mean(name, _WRITERS)} There are: {", ".join(_WRITERS)}.')
+        sections = self._sections[name]
+        return Shown("\n".join(each.line for each in sections), kit.join(map(_drawn, sections)))
+
+    def digest(self, tool: str) -> Shown:
+        """What one report tool said about the period, with a title of its own."""
+        week, say = self._week, self._week.say
+        found = snapshots.snapshots(week, tool)
+        nothing = say(
+            f"Nothing from {tool} is stored for {week.period.label}. Run the report with --refresh.",
+            f"没有 {tool} 在 {week.period.label} 的记录。请加 --refresh 重新生成。",
+        )
+        parts = [[el("h1", f"{s.title} {week.period.label}"), el("p", s.line, cls="wb-lead"), s.body] for s in found]
+        return Shown(" ".join(each.line for each in found) or nothing, kit.join(parts or el("p", nothing)))
+
+    def traces(self) -> Shown:
+        """The traces that the sections link to."""
+        say, linked = self._week.say, self._sections and list(self._week.links)
+        about = say("Open any other with %trace ID.", "其他轨迹可用 %trace ID 打开。")
+        appendix = kit.section(say("Linked traces", "相关轨迹"), el("p", kit.muted(about)), linked)
+        return Shown("", el("div", appendix, cls="wb-appendix") if linked else kit.Markup())
+
+    def save(self, out: str | PathLike[str] | None = None) -> Path:
+        """Write one self-contained page into a folder; by default, the workspace's reports."""
+        label, language = self._week.period.label, self._week.say.language
+        folder = Path(out).expanduser() if out else self._folder
+        path = folder / f"weekly-audit-{label}{'-zh' * (language == 'zh')}.html"
+        folder.mkdir(parents=True, exist_ok=True)
+        page = kit.page(f"weekly-audit {label}", kit.Markup(self._repr_html_()), language=language)
+        with replacing(path) as draft:
+            draft.write_text(page, encoding="utf-8")
+        return path
+
+    def _whole(self) -> Iterator[Shown]:
+        yield from (self.summary(), *map(self.section, _WRITERS), self.traces())
+
+    @cached_property
+    def _sections(self) -> dict[str, list[Section]]:
+        written = {name: write(self._week) for name, write in _WRITERS.items()}
+        return {name: each if isinstance(each, list) else [each] for name, each in written.items()}
+
+    def _action(self, action: Action, section: Section) -> kit.Markup:
+        say = self._week.say
+        badge = {
+            Urgency.NOW: kit.badge(say("now", "立即"), "bad"),
+            Urgency.THIS_WEEK: kit.badge(say("this week", "本周"), "warn"),
+            Urgency.LATER: kit.badge(say("later", "稍后")),
+        }[action.urgency]
+        return el("li", el("div", el("div", badge), el("div", action.text, " ", _link_to(section))))
+
+
+def _link_to(section: Section) -> kit.Markup:
+    return el("a", f"{section.title} →", href=f"#{section.name}")
+
+
+def _drawn(section: Section) -> kit.Markup:
+    if section.body is None:
+        return el("p", el("b", section.title), " ", kit.muted(section.line), id=section.name, cls="wb-line")
+    return kit.section(section.title, el("p", section.line), section.body, id=section.name)

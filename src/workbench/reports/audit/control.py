@@ -1,0 +1,94 @@
+"""What models cost, and what people and policy allowed."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from workbench.core.errors import REFUSALS
+from workbench.core.rates import counted
+from workbench.reports.audit.parts import Action, Section, Urgency, Week
+from workbench.ui import kit
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+
+def cost(week: Week) -> Section:
+    say, title = week.say, week.say("Cost", "成本")
+    weeks = [tasks[tasks["tokens"] > 0] for tasks in week.tasks]
+    now, before = weeks[-1], weeks[-2]
+    if now.empty:
+        return Section("cost", title, say("No language model was used.", "没有使用语言模型。"))
+    tokens, unpriced = int(now["tokens"].sum()), int(now["cost"].isna().sum())
+    line = say(f"Models used {counted(tokens, 'token')}", f"模型消耗 {tokens:,} 个 token")
+    if unpriced < len(now):
+        line += say(f", costing {_dollars(now)}", f"，费用 {_dollars(now)}")
+    if unpriced:
+        line += say(f"; the price of {counted(unpriced, 'run')} is unknown", f"；{unpriced} 次运行的价格未知")
+    rows = [
+        [
+            model,
+            len(runs),
+            int(runs["tokens"].sum()),
+            _dollars(runs),
+            _dollars(before[before["model"] == model]),
+            kit.sparkline([each.loc[each["model"] == model, "tokens"].sum() for each in weeks]),
+            week.links.to(runs.sort_values("tokens")["id"]),
+        ]
+        for model, runs in now.groupby("model", dropna=False)
+    ]
+    columns = say.columns(
+        "Model|Runs|Tokens|Cost|The week before|Tokens by week|Largest runs",
+        "模型|运行|Token|费用|上周|每周 token|最大的运行",
+    )
+    return Section("cost", title, line + say(".", "。"), kit.table(rows, columns), leads=True)
+
+
+def _dollars(runs: pd.DataFrame) -> str:
+    total = runs["cost"].sum()
+    return f"${total:,.{2 if total >= 1 else 4}f}" if runs["cost"].notna().any() else "–"
+
+
+def approvals(week: Week) -> Section:
+    say, title = week.say, week.say("Approvals and refusals", "审批与拒绝")
+    decided, decided_before = (week.usage.decisions(*each.bounds) for each in (week.period, week.period.earlier()))
+    by_policy = REFUSALS - {"rejected", "awaiting_approval"}
+    refused, refused_before = (each[each["error_kind"].isin(by_policy)] for each in (week.calls, week.calls_before))
+    waiting = week.usage.waiting(week.period.bounds[1])
+    if decided.empty and refused.empty and waiting.empty:
+        return Section(
+            "approvals", title, say("No call needed approval, and none was refused.", "没有调用需要审批或被拒绝。")
+        )
+
+    approved, earlier = int(decided["approved"].sum()), int(decided_before["approved"].sum())
+    line = say(
+        f"People approved {counted(approved, 'call')} and rejected {len(decided) - approved}; policy refused "
+        f"{len(refused)}. The week before: {earlier}, {len(decided_before) - earlier} and {len(refused_before)}.",
+        f"人工批准 {approved} 次，驳回 {len(decided) - approved} 次；策略拒绝 {len(refused)} 次。"
+        f"上周分别为 {earlier}、{len(decided_before) - earlier}、{len(refused_before)} 次。",
+    )
+    outcomes = {
+        say("approved", "已批准"): decided[decided["approved"]],
+        say("rejected", "已驳回"): decided[~decided["approved"]],
+        say("denied by policy", "策略禁止"): refused[refused["error_kind"] == "denied"],
+        say("breaker open", "已熔断"): refused[refused["error_kind"] == "breaker_open"],
+    }
+    rows = [
+        [tool, outcome, len(group), week.links.to(group["trace_id"])]
+        for outcome, calls in outcomes.items()
+        for tool, group in calls.groupby("tool")
+    ]
+    held = [
+        [kit.moment(run["started_at"], week.period.zone)[:16], run["request"], week.links.to([run["id"]])]
+        for run in waiting.head(10).to_dict("records")
+    ]
+    body = [
+        bool(rows) and kit.table(rows, say.columns("Tool|Outcome|Calls|Traces", "工具|结果|次数|轨迹"), most=50),
+        bool(held) and kit.el("h3", say("Still waiting", "仍在等待")),
+        bool(held) and kit.table(held, say.columns("Since|Request|Trace", "开始于|请求|轨迹"), total=len(waiting)),
+    ]
+    text = say(
+        f"Approve or reject the {counted(len(waiting), 'run')} waiting for a person.",
+        f"处理 {len(waiting)} 个等待审批的运行。",
+    )
+    return Section("approvals", title, line, body, [Action(Urgency.THIS_WEEK, text)] if held else [])

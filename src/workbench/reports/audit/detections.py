@@ -1,0 +1,129 @@
+"""Findings: what was detected, how well, what waits for review, and claims with no source."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from workbench.agent.provenance import CLAIM_KINDS
+from workbench.core.finding import SEVERITIES
+from workbench.core.rates import counted
+from workbench.reports.audit.parts import Action, Section, Urgency, Week
+from workbench.ui import kit
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+_MOST_LISTED = 10
+_RAISED = ("high", "medium")
+
+
+def detections(week: Week) -> Section:
+    say, title = week.say, week.say("Detections", "检测结果")
+    now, before = (each[~each["kind"].isin(CLAIM_KINDS)] for each in (week.findings, week.findings_before))
+    if now.empty:
+        return Section("detections", title, say("Nothing was detected.", "没有检测结果。"))
+    high = now[now["severity"] == "high"]
+    line = say(
+        f"There were {counted(len(now), 'finding')}, {len(high):,} of high severity ({len(before):,} findings the week "
+        "before).",
+        f"共有 {len(now):,} 项发现，其中 {len(high):,} 项为高危（上周共 {len(before):,} 项）。",
+    )
+    counts = before["kind"].value_counts()
+    rows = [
+        [kind, *(int((group["severity"] == each).sum()) for each in SEVERITIES), len(group), counts.get(kind, 0)]
+        for kind, group in sorted(now.groupby("kind"), key=lambda pair: -len(pair[1]))
+    ]
+    columns = say.columns("Kind|High|Medium|Low|Info|All|The week before", "类型|高|中|低|提示|合计|上周")
+    open_high = high[high["verdict"].isna()]
+    body = [
+        kit.table(rows, columns, most=30),
+        _quality(week, now, before),
+        not open_high.empty
+        and [kit.el("h3", say("High, with no verdict", "尚未判定的高危发现")), _listed(week, open_high)],
+        week.source("findings"),
+    ]
+    text = say(
+        f"Review the {counted(len(open_high), 'high-severity finding')} with no verdict, in %findings.",
+        f"在 %findings 中复核 {len(open_high):,} 项尚未判定的高危发现。",
+    )
+    return Section("detections", title, line, body, [Action(Urgency.NOW, text)] * (not open_high.empty), leads=True)
+
+
+def _quality(week: Week, *weeks: pd.DataFrame) -> kit.Markup:
+    say = week.say
+    if all(each["verdict"].isna().all() for each in weeks):
+        unknown = say(
+            "No finding has a verdict, so false alarms and misses are unknown.", "没有人工判定，误报率与漏报率未知。"
+        )
+        return kit.el("p", kit.muted(unknown))
+    alarms = [say("False alarms: high or medium findings judged false", "误报率：中高危发现中被判为误报的比例")]
+    misses = [say("Misses: confirmed findings graded low or info", "漏报率：已确认的发现中被评为低危或提示的比例")]
+    for each in weeks:
+        raised = each[each["severity"].isin(_RAISED) & each["verdict"].notna()]
+        confirmed = each[each["verdict"] == "confirmed"]
+        alarms.append(say.rate(int((raised["verdict"] == "false_positive").sum()), len(raised)))
+        misses.append(say.rate(int((~confirmed["severity"].isin(_RAISED)).sum()), len(confirmed)))
+    return kit.table(
+        [alarms, misses], say.columns("On labelled findings|This week|The week before", "已判定的发现|本周|上周")
+    )
+
+
+def backlog(week: Week) -> Section:
+    say, title, (start, end) = week.say, week.say("Review backlog", "待复核"), week.period.bounds
+    waiting, tasks = week.usage.unreviewed(end), week.tasks[-1]
+    runs = tasks[tasks["status"] == "needs_review"]
+    if waiting.empty and runs.empty:
+        return Section("backlog", title, say("Nothing waits for review.", "没有待复核的事项。"))
+    old = int((waiting["created_at"] < start).sum())
+    line = say(
+        f"Waiting for review: {counted(len(waiting), 'finding')}, {old:,} from earlier weeks, and "
+        f"{counted(len(runs), 'run')} of this week.",
+        f"{len(waiting):,} 项发现待复核，其中 {old:,} 项来自更早的周；本周另有 {len(runs):,} 个运行需要复核。",
+    )
+    body = [
+        not waiting.empty and _listed(week, waiting),
+        not runs.empty and kit.el("p", say("The latest runs: ", "最近的运行："), week.links.to(runs["id"], 5)),
+    ]
+    text = say(
+        f"Work off the review backlog: {counted(len(waiting), 'finding')} and {counted(len(runs), 'run')}.",
+        f"清理待复核事项：{len(waiting):,} 项发现，{len(runs):,} 个运行。",
+    )
+    return Section("backlog", title, line, body, [Action(Urgency.THIS_WEEK if old else Urgency.LATER, text)])
+
+
+def claims(week: Week) -> Section:
+    say, title = week.say, week.say("Unsourced claims", "无来源的陈述")
+    now, before = (each[each["kind"].isin(CLAIM_KINDS)] for each in (week.findings, week.findings_before))
+    if now.empty:
+        return Section("claims", title, say("No checked claim lacked a source.", "已核查的陈述都有来源。"))
+    wrong = now[now["kind"] == "contradicted_claim"]
+    line = say(
+        f"{counted(len(now), 'claim')} had no support, of which the sources contradict {len(wrong):,} "
+        f"({len(before):,} had none the week before).",
+        f"{len(now):,} 条陈述缺乏依据，其中 {len(wrong):,} 条与来源矛盾（上周 {len(before):,} 条）。",
+    )
+    open_wrong = int(wrong["verdict"].isna().sum())
+    text = say(
+        f"Correct {counted(open_wrong, 'claim')} that the sources contradict.",
+        f"更正 {open_wrong} 条与来源矛盾的陈述。",
+    )
+    return Section("claims", title, line, _listed(week, now), [Action(Urgency.THIS_WEEK, text)] * bool(open_wrong))
+
+
+def _listed(week: Week, findings: pd.DataFrame) -> kit.Markup:
+    """The gravest first."""
+    say = week.say
+    names = dict(zip(SEVERITIES, say.columns("high|medium|low|info", "高|中|低|提示"), strict=True))
+    ranked = findings.assign(rank=findings["severity"].map(SEVERITIES.index))
+    rows = [
+        [
+            kit.badge(names[row["severity"]], kit.tone_of(row["severity"])),
+            kit.shorten(row["subject"], 50),
+            kit.shorten(row["summary"] or row["kind"], 200),
+            week.links.to([row["trace_id"]]),
+        ]
+        for row in ranked.sort_values(["rank", "confidence"], ascending=[True, False])
+        .head(_MOST_LISTED)
+        .to_dict("records")
+    ]
+    return kit.table(rows, say.columns("Severity|Subject|Finding|Trace", "级别|对象|发现|轨迹"), total=len(findings))

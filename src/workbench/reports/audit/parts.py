@@ -1,0 +1,93 @@
+"""What the audit's sections are given, and what they give back."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from enum import IntEnum
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+from workbench.core.period import Period
+from workbench.reports.audit.links import Links
+from workbench.reports.words import Words
+from workbench.store.database import Store
+from workbench.store.usage import Usage
+from workbench.ui import kit
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+#: The week itself and those before it, in every trend.
+TREND_WEEKS = 6
+
+
+class Urgency(IntEnum):
+    NOW = 0
+    THIS_WEEK = 1
+    LATER = 2
+
+
+@dataclass(frozen=True)
+class Action:
+    urgency: Urgency
+    text: str
+
+
+@dataclass(frozen=True)
+class Section:
+    name: str
+    title: str
+    #: Its conclusion. A section with no ``body`` is this line alone.
+    line: str
+    body: object = None
+    actions: Sequence[Action] = ()
+    #: Whether page one repeats the line.
+    leads: bool = False
+
+
+@dataclass
+class Week:
+    store: Store
+    period: Period
+    say: Words
+    links: Links = field(init=False)
+    usage: Usage = field(init=False)
+
+    def __post_init__(self) -> None:
+        self.links, self.usage = Links(self.store, self.period.zone), Usage(self.store)
+
+    @cached_property
+    def calls(self) -> pd.DataFrame:
+        return self.usage.calls(*self.period.bounds)
+
+    @cached_property
+    def calls_before(self) -> pd.DataFrame:
+        return self.usage.calls(*self.period.earlier().bounds)
+
+    @cached_property
+    def findings(self) -> pd.DataFrame:
+        return self.usage.findings(*self.period.bounds)
+
+    @cached_property
+    def findings_before(self) -> pd.DataFrame:
+        return self.usage.findings(*self.period.earlier().bounds)
+
+    @cached_property
+    def tasks(self) -> list[pd.DataFrame]:
+        """For each week of the trend."""
+        return [self.usage.tasks(*period.bounds) for period in self.trend]
+
+    @property
+    def trend(self) -> list[Period]:
+        """Oldest first, ending with this one."""
+        return [self.period.earlier(count) for count in reversed(range(TREND_WEEKS))]
+
+    def before(self, figure: object) -> str:
+        return self.say(f"{figure} the week before", f"上周 {figure}")
+
+    def source(self, method: str, condition: str = "") -> kit.Markup:
+        """The expression that gives the rows behind a section's figures."""
+        bounds = f'"{self.period.start.isoformat()}", "{self.period.end.isoformat()}"'
+        expression = f"wb.{method}({bounds})" + (f".query({condition!r})" if condition else "")
+        return kit.fold(self.say("The rows behind these figures", "这些数字的来源"), kit.el("pre", expression))

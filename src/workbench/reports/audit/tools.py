@@ -1,0 +1,118 @@
+"""The state of the tools: their grades, changes to their definitions, and replacements."""
+
+from __future__ import annotations
+
+from datetime import datetime
+
+from workbench.core.rates import counted
+from workbench.health import record
+from workbench.reports.audit.parts import Action, Section, Urgency, Week
+from workbench.ui import kit
+
+_MOST_ACTIONS = 3
+
+
+def checkup(week: Week) -> Section:
+    say, (start, end) = week.say, week.period.bounds
+    title, latest = say("Tool checkup", "工具体检"), record.latest_checkup(week.store, end)
+    due = Action(Urgency.LATER, say("Run a checkup: workbench checkup.", "运行一次体检：workbench checkup。"))
+    if latest is None:
+        return Section(
+            "checkup", title, say("No checkup has run.", "尚未运行体检。"), actions=[due] * len(week.calls[:1])
+        )
+    frame = latest.to_frame(language=say.language)
+    previous = record.latest_checkup(week.store, min(start, latest.made_at))
+    was = previous.to_frame().set_index("tool")["grade"].to_dict() if previous else {}
+    names = {"red": say("red", "红"), "yellow": say("yellow", "黄"), "green": say("green", "绿")}
+    names["unknown"] = say("unknown", "未知")
+    graded = {grade: frame[frame["grade"] == grade].to_dict("records") for grade in names}
+    ailing = graded["red"] + graded["yellow"]
+    red, yellow = len(graded["red"]), len(graded["yellow"])
+    if ailing:
+        line = say(
+            f"{len(ailing)} of {counted(len(frame), 'tool')} need{'s' * (len(ailing) == 1)} attention: "
+            f"{red} red, {yellow} yellow.",
+            f"{len(frame)} 个工具中有 {len(ailing)} 个需要关注：红 {red} 个，黄 {yellow} 个。",
+        )
+    else:
+        line = say(f"None of {counted(len(frame), 'tool')} needs attention.", f"{len(frame)} 个工具均无需关注。")
+
+    def badge(grade: str | None) -> kit.Markup | None:
+        return kit.badge(names[grade], kit.tone_of(grade)) if grade else None
+
+    rows = [
+        [row["tool"], badge(row["grade"]), badge(was.get(row["tool"])), _said(row["reasons"]), _said(row["advice"])]
+        for row in ailing
+    ]
+    columns = say.columns("Tool|Grade|Before|Why|What to do", "工具|等级|此前|原因|建议")
+    body = [
+        kit.el(
+            "p",
+            [[kit.badge(f"{len(graded[grade])} {name}", kit.tone_of(grade)), " "] for grade, name in names.items()],
+            kit.muted(say("as of ", "截至 "), kit.moment(latest.made_at, week.period.zone)[:16]),
+        ),
+        bool(rows) and kit.table(rows, columns, most=50),
+    ]
+    actions = [
+        Action(Urgency.NOW, f"{row['tool']}{say(': ', '：')}{_said(row['reasons'], 1)} {_said(row['advice'], 1)}")
+        for row in graded["red"][:_MOST_ACTIONS]
+    ]
+    if rest := ailing[len(actions) :]:
+        listed = ", ".join(row["tool"] for row in rest[:3]) + "…" * (len(rest) > 3)
+        text = say(
+            f"Follow the checkup's advice for {counted(len(rest), 'tool')}: ", f"按体检建议处理 {len(rest)} 个工具："
+        )
+        actions.append(Action(Urgency.THIS_WEEK, text + listed))
+    return Section("checkup", title, line, body, actions + [due] * (latest.made_at < start), leads=True)
+
+
+def _said(sentences: object, most: int = 4) -> str:
+    return " ".join(sentences[:most]) if isinstance(sentences, list) else kit.shorten(str(sentences), 150 * most)
+
+
+def catalog(week: Week) -> Section:
+    say, changes = week.say, record.catalog_changes(week.store, *week.period.bounds)
+    title = say("Catalog changes", "工具目录变更")
+    if changes.empty:
+        return Section("catalog", title, say("No change to a tool's definition was seen.", "未发现工具定义变更。"))
+    breaking = changes[changes["breaking"].astype(bool)]
+    line = say(
+        f"{counted(len(changes), 'change')} to tool definitions, {len(breaking)} breaking.",
+        f"工具定义有 {len(changes)} 处变更，其中 {len(breaking)} 处不兼容。",
+    )
+    classes = kit.badge(say("compatible", "兼容")), kit.badge(say("breaking", "不兼容"), "bad")
+    rows = [
+        [_when(week, row["at"]), row["tool"], row["change"], classes[bool(row["breaking"])]]
+        for row in changes.sort_values("breaking", ascending=False, kind="stable").to_dict("records")
+    ]
+    table = kit.table(rows, say.columns("When|Tool|Change|Class", "时间|工具|变更|类别"), most=30)
+    listed = ", ".join(breaking["tool"].unique()[:3])
+    text = say(f"Review the breaking changes to {listed}.", f"复查 {listed} 的不兼容变更。")
+    return Section("catalog", title, line, table, [Action(Urgency.NOW, text)] * (not breaking.empty))
+
+
+def rollouts(week: Week) -> Section:
+    say, events = week.say, record.rollout_events(week.store, *week.period.bounds)
+    title = say("Rollouts", "工具替换")
+    if events.empty:
+        return Section("rollouts", title, say("No replacement began, advanced or ended.", "没有替换开始、推进或结束。"))
+    undone = events[events["rolled_back"].astype(bool)]
+    count = events["old"].nunique()
+    line = say(
+        f"{counted(count, 'replacement')} moved, with {counted(len(undone), 'rollback')}.",
+        f"{count} 项替换有进展，回滚 {len(undone)} 次。",
+    )
+    rows = [
+        [_when(week, row["at"]), row["old"], row["new"], row["stage"], row["reason"]]
+        for row in events.to_dict("records")
+    ]
+    table = kit.table(rows, say.columns("When|Old tool|New tool|Stage|Why", "时间|旧工具|新工具|阶段|原因"), most=30)
+    actions = [
+        Action(Urgency.THIS_WEEK, say(f"The replacement of {old} was rolled back: {why}", f"{old} 的替换已回滚：{why}"))
+        for old, why in zip(undone["old"][:_MOST_ACTIONS], undone["reason"], strict=False)
+    ]
+    return Section("rollouts", title, line, table, actions, leads=bool(actions))
+
+
+def _when(week: Week, at: float | datetime) -> str:
+    return kit.moment(at.timestamp() if isinstance(at, datetime) else at, week.period.zone)[:16]

@@ -1,0 +1,212 @@
+"""Usage and reliability."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
+
+from workbench.core.errors import REFUSALS
+from workbench.core.rates import clearly_lower, counted, percent
+from workbench.core.trace import CALL_KINDS, USAGE_ORIGINS
+from workbench.reports.audit.parts import Action, Section, Urgency, Week
+from workbench.ui import kit
+from workbench.ui.kit import Cell, el
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+_MOST_TOOLS = 100
+_MOST_FAILURES = 10
+_MOST_ACTIONS = 3
+#: Under this many calls, a tool's latency or a run of failures says too little to act on.
+_ENOUGH_CALLS = 5
+
+
+def figures(week: Week) -> kit.Markup | None:
+    """The tiles of page one."""
+    if week.calls.empty:
+        return None
+    say = week.say
+    totals = [week.usage.call_totals(*period.bounds) for period in week.trend]
+    (calls, ok, timeouts), (calls_before, ok_before, timeouts_before) = totals[-1], totals[-2]
+    times = [float(tasks["duration_ms"].mean()) for tasks in week.tasks]
+
+    def before(figure: object) -> str:
+        return week.before(figure) if calls_before and figure else say("nothing the week before", "上周无数据")
+
+    fell = clearly_lower(ok, calls, ok_before, calls_before)
+    return kit.tiles(
+        kit.tile(
+            say("Calls", "调用"), f"{calls:,}", before(f"{calls_before:,}"), trend=[n or None for n, *_ in totals]
+        ),
+        kit.tile(
+            say("Success rate", "成功率"),
+            percent(ok / calls),
+            "↓ " * fell + before(calls_before and percent(ok_before / calls_before)),
+            tone="bad" if fell else "neutral",
+            trend=[good / n if n else None for n, good, _ in totals],
+        ),
+        kit.tile(
+            say("Timeout rate", "超时率"),
+            percent(timeouts / calls),
+            before(calls_before and percent(timeouts_before / calls_before)),
+            trend=[late / n if n else None for n, _, late in totals],
+        ),
+        kit.tile(
+            say("Mean task time", "平均任务耗时"),
+            kit.duration(times[-1]) or "–",
+            before(kit.duration(times[-2])),
+            trend=times,
+        ),
+    )
+
+
+def usage(week: Week) -> Section:
+    say, calls, earlier = week.say, week.calls, week.calls_before
+    title = say("Usage and reliability", "用量与可靠性")
+    if calls.empty:
+        line = say("No calls were recorded this week.", "本周没有调用记录。")
+        silent = say(
+            f"The week before had {counted(len(earlier), 'call')} and this one has none: check that recording works.",
+            f"上周有 {len(earlier):,} 次调用，本周没有：请检查记录是否正常。",
+        )
+        actions = [Action(Urgency.THIS_WEEK, silent)] if len(earlier) and week.period.over else []
+        return Section("usage", title, line, actions=actions, leads=True)
+
+    now, before = _by_tool(calls), _by_tool(earlier)
+    ok, ok_before = int(calls["ok"].sum()), int(earlier["ok"].sum())
+    line = say(
+        f"{counted(len(calls), 'call')} went to {counted(len(now), 'tool')}, and {say.rate(ok, len(calls))} succeeded",
+        f"{len(now):,} 个工具共被调用 {len(calls):,} 次，成功率 {say.rate(ok, len(calls))}",
+    )
+    if clearly_lower(ok, len(calls), ok_before, len(earlier)):
+        line += say(", down from ", "，低于上周的 ") + percent(ok_before / len(earlier))
+    failures = _failures(week)
+    timeouts, tasks = int((calls["error_kind"] == "timeout").sum()), week.tasks[-1]
+    body = kit.join(
+        _daily(week),
+        kit.facts(
+            {
+                say("Timed out", "超时"): say.rate(timeouts, len(calls)),
+                say("Retried", "重试"): say.rate(int(calls["retried"].sum()), len(calls)),
+                say("Tasks completed", "任务完成"): say.rate(int((tasks["status"] == "completed").sum()), len(tasks)),
+            }
+        ),
+        el("h3", say("By tool", "按工具")),
+        _tool_table(week, now, before),
+        failures and [el("h3", say("The commonest failures", "最常见的失败")), failures],
+        week.source("steps", f"kind in {list(CALL_KINDS)} and origin in {list(USAGE_ORIGINS)}"),
+    )
+    actions = list(_actions(week, now, before))[:_MOST_ACTIONS]
+    return Section("usage", title, line + say(".", "。"), body, actions, leads=True)
+
+
+def _by_tool(calls: pd.DataFrame) -> pd.DataFrame:
+    tools = calls.groupby("tool")
+    table = tools.agg(calls=("ok", "size"), ok=("ok", "sum"), median=("duration_ms", "median"))
+    table["p95"] = tools["duration_ms"].quantile(0.95)
+    table["latest"] = tools["trace_id"].last()
+    return table.sort_values("calls", ascending=False, kind="stable")
+
+
+def _daily(week: Week) -> kit.Markup:
+    import pandas as pd
+    import plotly.graph_objects as go
+
+    calls, say = week.calls, week.say
+    dates = pd.to_datetime(calls["started_at"], unit="s", utc=True).dt.tz_convert(week.period.zone).dt.weekday
+    names = say.columns("Mon|Tue|Wed|Thu|Fri|Sat|Sun", "周一|周二|周三|周四|周五|周六|周日")
+    days = [f"{name} {day:%m-%d}" for name, day in zip(names, week.period.days, strict=True)]
+    bars = [
+        go.Bar(name=name, x=days, y=[int((chosen & (dates == day)).sum()) for day in range(7)], marker_color=colour)
+        for name, chosen, colour in (
+            (say("Succeeded", "成功"), calls["ok"], kit.COLORS["info"]),
+            (say("Failed or refused", "失败或被拒"), ~calls["ok"], kit.COLORS["bad"]),
+        )
+    ]
+    return kit.chart(kit.figure(*bars, barmode="stack", height=220), say("Calls by day", "每日调用"))
+
+
+def _tool_table(week: Week, now: pd.DataFrame, before: pd.DataFrame) -> kit.Markup:
+    say, old = week.say, before.to_dict("index")
+    rows = []
+    for tool, row in now.head(_MOST_TOOLS).to_dict("index").items():
+        was = old.get(tool)
+        fell = bool(was and clearly_lower(row["ok"], row["calls"], was["ok"], was["calls"]))
+        success = el("span", "↓ " * fell, say.rate(row["ok"], row["calls"]), cls="wb-toned wb-bad" if fell else None)
+        rows.append(
+            [
+                el("span", tool, style="overflow-wrap:anywhere"),
+                _beside(f"{row['calls']:,}", f"{was['calls']:,}" if was else "0", row["calls"]),
+                _beside(success, was and percent(was["ok"] / was["calls"]), row["ok"] / row["calls"]),
+                _beside(kit.duration(row["median"]), was and kit.duration(was["median"]), row["median"]),
+                _beside(kit.duration(row["p95"]), was and kit.duration(was["p95"]), row["p95"]),
+                week.links.to([row["latest"]]),
+            ]
+        )
+    columns = say.columns(
+        "Tool|Calls|Success|Median|95th percentile|Latest trace", "工具|调用|成功率|中位耗时|P95|最近轨迹"
+    )
+    note = say("The grey figures are the week before's.", "灰色数字为上周的值。")
+    return kit.join(el("p", kit.muted(note)), kit.table(rows, columns, total=len(now)))
+
+
+def _beside(figure: object, earlier: object, sort: float) -> Cell:
+    grey = el("span", earlier or "–", cls="wb-muted", style="display:inline-block;min-width:3.9em")
+    return Cell(kit.join(figure, " ", grey), sort if sort == sort else -1)
+
+
+def _failures(week: Week) -> kit.Markup | None:
+    calls, earlier = (each[~each["ok"] & each["error_kind"].notna()] for each in (week.calls, week.calls_before))
+    if calls.empty:
+        return None
+    keys = ["tool", "error_kind"]
+    groups, before = calls.groupby(keys), earlier.groupby(keys).size().to_dict()
+    rows = []
+    for key, count in groups.size().nlargest(_MOST_FAILURES).items():
+        group = groups.get_group(key)
+        message = group["error"].fillna("").value_counts().index[0]
+        example = group[group["error"].fillna("") == message]
+        rows.append(
+            [
+                group["tool"].iloc[0],
+                group["error_kind"].iloc[0],
+                _beside(f"{count:,}", f"{before.get(key, 0):,}", count),
+                kit.shorten(str(message), 240),
+                week.links.to(example["trace_id"]),
+            ]
+        )
+    return kit.table(
+        rows, week.say.columns("Tool|Kind|Times|Commonest message|Traces", "工具|类型|次数|最常见的消息|轨迹")
+    )
+
+
+def _actions(week: Week, now: pd.DataFrame, before: pd.DataFrame) -> Iterator[Action]:
+    say, old, calls = week.say, before.to_dict("index"), week.calls
+    faults = calls[~calls["ok"] & ~calls["error_kind"].isin(REFUSALS)].groupby("tool")["error"]
+    counts = faults.size().sort_values(ascending=False)
+    for tool, failed in counts.items():
+        row, was = now.loc[str(tool)], old.get(tool)
+        total = int(row["calls"])
+        fell = was and clearly_lower(total - failed, total, was["ok"], was["calls"])
+        if fell or (failed >= _ENOUGH_CALLS and failed >= total / 5):
+            message = kit.shorten(str(faults.get_group(tool).fillna("").value_counts().index[0]), 110)
+            yield Action(
+                Urgency.NOW if fell and failed >= total / 2 else Urgency.THIS_WEEK,
+                say(
+                    f"Find out why {tool} failed {failed:,} of {total:,} calls. Most often: “{message}”",
+                    f"排查 {tool}：{total:,} 次调用中 {failed:,} 次失败。最常见：“{message}”",
+                ),
+            )
+    for name, figures_now in now.to_dict("index").items():
+        was = old.get(name)
+        enough = was and min(was["calls"], figures_now["calls"]) >= _ENOUGH_CALLS
+        # A tenth of a second keeps the jitter of quick tools out.
+        if was and enough and figures_now["median"] > max(2 * was["p95"], was["median"] + 100):
+            slow, quick = kit.duration(figures_now["median"]), kit.duration(was["median"])
+            yield Action(
+                Urgency.THIS_WEEK,
+                say(
+                    f"Find out why {name} slowed from {quick} to {slow}.", f"排查 {name} 变慢的原因：{quick} → {slow}。"
+                ),
+            )
