@@ -13,7 +13,7 @@ from workbench.app.skills import SkillsApi
 from workbench.app.traces import TracesApi
 
 
-class Workbench(HealthApi, AgentApi, EvalsApi, DemoApi, SkillsApi, CallsApi, TracesApi, FindingsApi):
+class Workbench(ReportsApi, HealthApi, AgentApi, EvalsApi, DemoApi, SkillsApi, CallsApi, TracesApi, FindingsApi):
     """A workspace, its store, and connections to its MCP servers. Use it as a context manager, or ``close()`` it.
 
     ``home`` holds mcp.json, workbench.toml, skills/ and probes.yaml, all optional, and the store. The default is
