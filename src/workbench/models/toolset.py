@@ -60,13 +60,24 @@ class Toolset:
         return definition.real_name, {definition.real_arguments.get(key, key): v for key, v in arguments.items()}
 
 
-def _definition(tool: Tool, taken: Container[str]) -> Definition:
-    wanted = f"{tool.server}__{tool.bare_name}" if tool.server else tool.bare_name
-    name = _safe_name(wanted, _NOT_IN_TOOL_NAME, taken, tool.name)
+def accepted_name(tool: Tool, taken: Container[str]) -> str:
+    """``server__tool``, or a name near it that providers accept and that is not taken."""
+    return _safe_name(_wanted_name(tool), _NOT_IN_TOOL_NAME, taken, tool.name)
+
+
+def description_under(name: str, tool: Tool) -> str:
+    # The real name may have been all that said what the tool does.
     description = tool.description.strip()
-    if name != wanted:
-        # The name may have been all that said what the tool does.
-        description = f"{tool.name}: {description}".removesuffix(": ")
+    return description if name == _wanted_name(tool) else f"{tool.name}: {description}".removesuffix(": ")
+
+
+def _wanted_name(tool: Tool) -> str:
+    return f"{tool.server}__{tool.bare_name}" if tool.server else tool.bare_name
+
+
+def _definition(tool: Tool, taken: Container[str]) -> Definition:
+    name = accepted_name(tool, taken)
+    description = description_under(name, tool)
     schema = loads(_acceptable(dumps(tool.input_schema)))
     properties: Json = {}
     renamed: dict[str, str] = {}

@@ -25,8 +25,6 @@ class Backlog:
     def __init__(self, store: Store) -> None:
         self._store = store
         self._waiting: deque[Change] = deque()
-        #: Why changes wait; None when none does.
-        self.failure: StoreError | None = None
         store.wait_for_locks(_LOCK_WAIT_SECONDS)
         store.deferring = self._take
 
@@ -41,7 +39,7 @@ class Backlog:
         return not self._waiting
 
     def _take(self, change: Change) -> None:
-        if self.failure is None:
+        if self._store.behind is None:
             try:
                 with self._store.transaction() as db:
                     change(db)
@@ -49,7 +47,7 @@ class Backlog:
             except StoreError as error:
                 if not isinstance(error.__cause__, sqlite3.OperationalError):
                     raise
-                self.failure = error
+                self._store.behind = error
                 _log.warning("%s Calls go on, and their records wait in memory.", error)
         self._waiting.append(change)
 
@@ -61,11 +59,11 @@ class Backlog:
                     for change in changes:
                         change(db)
             except StoreError as error:
-                self.failure = error
+                self._store.behind = error
                 return False
             for _ in changes:
                 self._waiting.popleft()
-        if self.failure:
+        if self._store.behind:
             _log.warning("The store works again, and has the records that waited.")
-        self.failure = None
+        self._store.behind = None
         return True

@@ -38,6 +38,8 @@ class Store:
         self.redactor = redactor
         #: Takes what ``write`` is given, where a failing store must not fail the caller.
         self.deferring: Callable[[Change], None] | None = None
+        #: Why deferred changes are not stored yet; None when all are.
+        self.behind: StoreError | None = None
         self._lock_wait = lock_wait
         self._local = threading.local()
         self._connections: weakref.WeakSet[_Connection] = weakref.WeakSet()

@@ -1,0 +1,146 @@
+"""A host's calls, taken through the gateway."""
+
+from __future__ import annotations
+
+import asyncio
+import logging
+from collections.abc import Awaitable, Callable
+from functools import partial
+
+from workbench.config.proxy import ProxySettings
+from workbench.core.errors import StoreError
+from workbench.core.jsontext import Json, dumps
+from workbench.core.trace import Step
+from workbench.gateway.approval import ApprovalRequest, Decision
+from workbench.gateway.gateway import Gateway
+from workbench.gateway.run import Run
+from workbench.gateway.scope import Scope
+from workbench.gateway.validate import problems_with
+from workbench.proxy import results, search
+from workbench.proxy.grouping import Caller, Groups, forget_values
+from workbench.proxy.held import HeldCalls, Suspend
+from workbench.proxy.offer import Offer
+from workbench.proxy.questions import Host
+from workbench.store.backlog import RETRY_SECONDS, Backlog
+
+_LAST_TRY_SECONDS = 2.0
+_APPROVAL: Json = {
+    "type": "object",
+    "properties": {"reason": {"type": "string", "title": "Reason", "description": "Optional, for the record."}},
+}
+
+_log = logging.getLogger(__name__)
+
+
+class Calls:
+    """Make it, and use it, on the event loop. Results are in wire form."""
+
+    def __init__(
+        self, gateway: Gateway, settings: ProxySettings, suspend: Suspend, router_for: search.RouterFor
+    ) -> None:
+        self.gateway, self.settings = gateway, settings
+        self.offer = Offer(gateway)
+        self._router_for = router_for
+        self._backlog = Backlog(gateway.store)
+        self._groups = Groups(gateway, settings.pause)
+        self._held = HeldCalls(gateway, suspend)
+
+    async def tool(self, caller: Caller, name: str, arguments: Json, host: Host) -> Json:
+        try:
+            await self._ready()
+            return self._marked(await self._tool(caller, name, arguments, host))
+        except StoreError as error:
+            return results.text(f"unavailable: {error}", failed=True)
+
+    async def resource(self, caller: Caller, uri: str, *, modern: bool) -> Json:
+        return await self._other(
+            caller,
+            lambda run: self.gateway.read(run, uri, server=self.offer.server_of(uri)),
+            partial(results.of_resource, modern=modern),
+        )
+
+    async def prompt(self, caller: Caller, name: str, arguments: Json) -> Json:
+        return await self._other(
+            caller, lambda run: self.gateway.prompt(run, self.offer.real_prompt(name), arguments), results.of_prompt
+        )
+
+    async def keep_storing(self) -> None:
+        """Until cancelled, write the records that wait whenever the store takes them."""
+        while True:
+            await asyncio.sleep(RETRY_SECONDS)
+            self._backlog.flush()
+
+    def close(self) -> int:
+        """End the open traces. Gives the number of records that the store never took."""
+        self._groups.close()
+        if not self._backlog.flush(_LAST_TRY_SECONDS):
+            _log.error("%d records were lost. %s", len(self._backlog), self.gateway.store.behind)
+        return len(self._backlog)
+
+    async def _tool(self, caller: Caller, name: str, arguments: Json, host: Host) -> Json:
+        if self.settings.search and name in search.PAIR:
+            if problems := problems_with(arguments, search.PAIR[name]["inputSchema"]):
+                return results.text(f"invalid_arguments: {' '.join(problems)}", failed=True)
+            if name == search.SEARCH_TOOLS["name"]:
+                return await self._search(caller, arguments)
+            name, arguments = arguments["name"], arguments.get("arguments", {})
+        name = self.offer.real_tool(name)
+        if outcome := self._held.outcome(name, arguments):
+            return outcome
+        if host.can_ask or not self._needs_approval(name):
+            with self._groups.joined(caller) as run:
+                if host.can_ask:
+                    run.approvals.approver, run.elicitor = partial(_approve, host), partial(_pass_question, host)
+                wants_progress = "progress_token" in (host.context.meta or {})
+                scope = Scope(proxied=True, on_progress=host.report if wants_progress else None)
+                step = await self.gateway.call(run, name, arguments, scope)
+                result = results.of_tool(step)
+                forget_values(step)
+            await host.reported()
+            if not run.approvals.pending:
+                return result
+        return await self._held.hold(self._groups.open(caller), name, arguments)
+
+    async def _other(
+        self, caller: Caller, make: Callable[[Run], Awaitable[Step]], give: Callable[[Step], Json]
+    ) -> Json:
+        await self._ready()
+        with self._groups.joined(caller) as run:
+            step = await make(run)
+            try:
+                return self._marked(give(step))
+            finally:
+                forget_values(step)
+
+    async def _search(self, caller: Caller, arguments: Json) -> Json:
+        found = await search.best_tools(self._router_for, self.gateway.listing.offered(), arguments)
+        with self._groups.joined(caller) as run:
+            names = ", ".join(tool.name for tool in found) or "nothing"
+            run.note(f'A search for "{arguments["query"]}" found {names}.')
+        return results.text({"tools": [self.offer.definition(tool) for tool in found]})
+
+    async def _ready(self) -> None:
+        await self.gateway.pool.start()
+        if len(self._backlog) >= self.settings.backlog:
+            raise StoreError(f"The call was not made, because it could not be recorded. {self.gateway.store.behind}")
+
+    def _needs_approval(self, name: str) -> bool:
+        listing = self.gateway.listing
+        return any(listing.rules(tool).approval == "always" for tool in listing.catalog.matching(name))
+
+    def _marked(self, result: Json) -> Json:
+        behind = self.gateway.store.behind
+        return result | {"_meta": {"workbench/not_yet_recorded": str(behind)}} if behind else result
+
+
+async def _approve(host: Host, request: ApprovalRequest) -> Decision | None:
+    question = f"Approve this call to {request.tool} ({request.effect})?\n{dumps(request.arguments, indent=True)}"
+    answer = await host.ask(question, _APPROVAL)
+    if answer.action == "cancel":
+        return None
+    return Decision(answer.action == "accept", str((answer.content or {}).get("reason") or ""), "host")
+
+
+async def _pass_question(host: Host, message: str, schema: Json) -> Json | None:
+    answer = await host.ask(message, schema)
+    return dict(answer.content or {}) if answer.action == "accept" else None
