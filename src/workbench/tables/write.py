@@ -69,7 +69,7 @@ def table_bytes(rows: Rows, suffix: str, columns: Sequence[str] | None = None) -
     header = list(columns or dict.fromkeys(name for record in records for name in record))
     grid = [header, *([_flat(record.get(name)) for name in header] for record in records)]
     if suffix == ".xlsx":
-        return _workbook(grid)
+        return workbook_bytes({"Sheet": grid})
     text = io.StringIO()
     csv.writer(text, delimiter="\t" if suffix == ".tsv" else ",").writerows(map(guarded, row) for row in grid)
     # Without the byte-order mark, Excel reads the file in the local code page and garbles Chinese.
@@ -92,17 +92,13 @@ def _flat(value: Any) -> Any:
     return value if value is None or isinstance(value, str | int | float | date) else str(value)
 
 
-def _workbook(grid: list[list[Any]]) -> bytes:
+def workbook_bytes(sheets: Mapping[str, list[list[Any]]]) -> bytes:
+    """An xlsx file with a sheet for each grid, whose first row is its header."""
     from openpyxl import Workbook
     from openpyxl.cell.cell import ILLEGAL_CHARACTERS_RE, WriteOnlyCell
     from openpyxl.utils import get_column_letter
 
     book = Workbook(write_only=True)
-    sheet = book.create_sheet()
-    sheet.freeze_panes = "A2"
-    for position, column in enumerate(zip(*grid[:200], strict=True), 1):
-        longest = max(len(str(value or "")) for value in column)
-        sheet.column_dimensions[get_column_letter(position)].width = min(max(longest + 2, 10), 60)
 
     def cell(value: Any) -> Any:
         if isinstance(value, int) and abs(value) >= 10**15:
@@ -114,8 +110,14 @@ def _workbook(grid: list[list[Any]]) -> bytes:
         text.data_type = "s"
         return text
 
-    for row in grid:
-        sheet.append([cell(value) for value in row])
+    for title, grid in sheets.items():
+        sheet = book.create_sheet(title)
+        sheet.freeze_panes = "A2"
+        for position, column in enumerate(zip(*grid[:200], strict=True), 1):
+            longest = max(len(str(value or "")) for value in column)
+            sheet.column_dimensions[get_column_letter(position)].width = min(max(longest + 2, 10), 60)
+        for row in grid:
+            sheet.append([cell(_flat(value)) for value in row])
     content = io.BytesIO()
     book.save(content)
     return content.getvalue()
