@@ -12,6 +12,8 @@ Verdict = Literal["confirmed", "false_positive"]
 
 SEVERITIES: tuple[Severity, ...] = ("high", "medium", "low", "info")
 VERDICTS: tuple[Verdict, ...] = ("confirmed", "false_positive")
+#: Where a finding stands. An unreviewed one has no verdict, and its reporter asked for none.
+STATES = ("to_review", "unreviewed", *VERDICTS)
 
 
 @dataclass(slots=True)
@@ -45,13 +47,17 @@ class Finding:
 
 
 def reported_findings(result: Any, *, trace_id: str, step: int, tool: str, at: float, origin: str) -> list[Finding]:
-    """The findings in a result's ``findings`` field. An entry with no ``subject`` and ``kind`` is not one."""
+    """The findings in a result's ``findings`` field. An entry with no ``subject`` and ``kind`` is not one.
+
+    Entries of one tool with the same ``key`` are one finding, however often it is reported.
+    """
     entries = result.get("findings") if isinstance(result, dict) else None
     if not isinstance(entries, list):
         return []
     return [
         Finding(
-            id="f-" + content_hash([trace_id, step, position])[:12],
+            id="f-"
+            + content_hash([tool, origin, entry["key"]] if entry.get("key") else [trace_id, step, position])[:12],
             subject=str(entry["subject"]),
             kind=str(entry["kind"]),
             severity=_severity(entry.get("severity")),
@@ -70,6 +76,21 @@ def reported_findings(result: Any, *, trace_id: str, step: int, tool: str, at: f
         for position, entry in enumerate(entries)
         if isinstance(entry, dict) and entry.get("subject") not in (None, "") and entry.get("kind")
     ]
+
+
+def state_of(verdict: Any, needs_review: Any) -> str:
+    """One of ``STATES``."""
+    return verdict if verdict in VERDICTS else "to_review" if needs_review else "unreviewed"
+
+
+def excerpt(piece: Json, around: int = 300) -> tuple[str, str, str]:
+    """Text evidence as what comes before the match, the match, and what follows. With no match, all is the first."""
+    text, offset, length = str(piece.get("text") or ""), piece.get("offset"), piece.get("length")
+    if not (isinstance(offset, int) and isinstance(length, int) and 0 <= offset < len(text) and length > 0):
+        return text[: 6 * around] + "…" * (len(text) > 6 * around), "", ""
+    start, end = max(0, offset - around), offset + min(length, 4 * around)
+    after = text[end : end + around] + "…" * (len(text) > end + around)
+    return "…" * (start > 0) + text[start:offset], text[offset:end], after
 
 
 _OWN_FIELDS = {"subject", "kind", "severity", "confidence", "summary", "evidence", "steps", "source", "needs_review"}

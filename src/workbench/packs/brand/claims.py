@@ -65,7 +65,7 @@ def analyse(text: str, seller: str, hits: Sequence[Hit], rules: Rules) -> Json:
                 "offset": start,
                 "length": end - start,
                 "context": context(text, start, end),
-                "confidence": 0.8 if near else 0.6,
+                "confidence": 0.6 if not near else 0.85 if selling else 0.8,
                 "excuse": excuse,
             }
         )

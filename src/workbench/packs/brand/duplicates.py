@@ -9,6 +9,7 @@ from collections.abc import Callable, Hashable, Iterator
 import numpy as np
 
 from workbench.core.jsontext import Json
+from workbench.packs.brand.listings import MAX_IMAGES
 from workbench.packs.brand.names.folding import fold, skeleton, squeeze
 
 _SIMILAR = 0.7
@@ -21,14 +22,17 @@ _BADGE = re.compile(r"【[^】]{0,12}】|\[[^\]]{0,20}\]")
 _NUMBER = re.compile(r"(?<![a-z])\d+|\d+(?![a-z])")
 
 
-def masters(listings: list[Json], brands_in: Callable[[str], Hashable]) -> list[Json]:
-    """One record an item, the most relisted first. Titles that name other brands or numbers are other items."""
+def masters(listings: list[Json], standing: Callable[[Json], Hashable]) -> list[Json]:
+    """One record an item, the most relisted first.
+
+    Listings are other items when their titles have other numbers or their ``standing`` differs, however alike they are.
+    """
     groups: list[tuple[set[int], list[Json]]] = []
     buckets: dict[Hashable, list[int]] = {}
     for listing in listings:
         text = listing["text"][:_LONGEST].replace(listing["seller"], "")
         shingles = _shingles(squeeze(skeleton(_BADGE.sub("", text))) or " ".join(listing["images"]) or listing["url"])
-        identity = brands_in(listing["title"]), frozenset(_NUMBER.findall(fold(_BADGE.sub("", listing["title"]))))
+        identity = standing(listing), frozenset(_NUMBER.findall(fold(_BADGE.sub("", listing["title"]))))
         keys = [(identity, band) for band in _bands(shingles)]
         near = sorted({index for key in keys for index in buckets.get(key, ())})
         same = next((index for index in near if _similarity(shingles, groups[index][0]) >= _SIMILAR), None)
@@ -61,6 +65,7 @@ def _master(copies: list[Json]) -> Json:
     kept = ("id", "title", "seller", "platform", "url", "price", "views", "sales", "posted_at")
     return {
         **max(copies, key=lambda copy: copy["views"] or 0),
+        "images": list(dict.fromkeys(image for copy in copies for image in copy["images"]))[:MAX_IMAGES],
         "views": sum(copy["views"] or 0 for copy in copies),
         "sales": sum(copy["sales"] or 0 for copy in copies),
         "sellers": list(dict.fromkeys(copy["seller"] for copy in copies if copy["seller"])),

@@ -98,16 +98,16 @@ class Export:
     problems: list[str] = field(default_factory=list)
 
 
-def read_export(path: Path) -> Export:
-    export, bad = Export(), list[BadRow]()
-    for row in read_rows(path, COLUMNS, bad=bad):
+def read_export(table: Path | list[Json]) -> Export:
+    export, bad, name = Export(), list[BadRow](), table.name if isinstance(table, Path) else "rows"
+    for row in read_rows(table, COLUMNS, bad=bad, name=name):
         listing = _listing(row)
         if has_content(listing) or listing["url"]:
             export.listings.append(listing)
         else:
             export.problems.append(f"{row.where}: it has no title, description, image or url.")
     if export.problems and not export.listings:
-        raise UsageError(f"{path.name} has no title, description, images or url column (标题, 描述, 图片, 链接).")
+        raise UsageError(f"{name} has no title, description, images or url column (标题, 描述, 图片, 链接).")
     export.problems += map(str, bad)
     return export
 
@@ -127,7 +127,9 @@ def has_content(listing: Json) -> bool:
 def _listing(row: Row) -> Json:
     """A cell that cannot be read is left empty and named in ``warnings``: the listing is still worth checking."""
     listing: Json = {name: row.text(name) for name in ("id", "title", "description", "seller", "platform", "url")}
-    listing["text"] = "\n".join(filter(None, (listing["title"], listing.pop("description"))))
+    # A listing that was read before comes back with its title at the head of its text.
+    title, body = listing["title"], listing.pop("description")
+    listing["text"] = body if f"{body}\n".startswith(f"{title}\n") else "\n".join(filter(None, (title, body)))
     images, warnings = _images(row), []
     if len(images) > MAX_IMAGES:
         warnings.append(f"Only the first {MAX_IMAGES} of its {len(images)} images are kept.")

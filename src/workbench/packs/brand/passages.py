@@ -2,11 +2,26 @@
 
 from __future__ import annotations
 
+from pydantic import BaseModel, Field
+
 from workbench.core.jsontext import Json
 
 WHOLE = 3000
+#: Each chunk costs a model's turn. Hits past these stay suspicions.
+MAX_CHUNKS = 10
 _TITLE, _FIRST_PARAGRAPH, _AROUND = 200, 500, 200
 _OMITTED = "\n[…]\n"
+
+
+class Place(BaseModel):
+    """A hit or a violation."""
+
+    offset: int = Field(ge=0)
+    length: int = Field(ge=0)
+    brand: str | None = None
+    kind: str = ""
+    variant: str = ""
+    phrase: str = ""
 
 
 def chunks(text: str, hits: list[Json]) -> list[Json]:

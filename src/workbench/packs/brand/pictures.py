@@ -16,8 +16,9 @@ from workbench.packs.serving import PackError
 
 MAX_BYTES = 20 * 2**20
 MAX_PIXELS = 50_000_000
+SUFFIXES = (".jpg", ".jpeg", ".png", ".webp", ".gif", ".bmp")
 _FORMATS = ("JPEG", "PNG", "WEBP", "GIF", "BMP")
-_THUMBNAIL = 240
+_THUMBNAIL = 280
 
 _reader_lock = Lock()
 
@@ -49,7 +50,7 @@ def thumbnail(image: Image.Image, box: Sequence[float]) -> Json:
     content = io.BytesIO()
     small.save(content, "JPEG", quality=70)
     uri = "data:image/jpeg;base64," + base64.b64encode(content.getvalue()).decode()
-    return {"image": uri, "box": [round(side * small.width / image.width) for side in box]}
+    return {"image": uri, "box": [round(side * small.width / image.width) for side in box], "original_box": list(box)}
 
 
 @lru_cache(maxsize=8)

@@ -17,7 +17,7 @@ TURNS = 36
 _MOST_PARTS = 7
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Mark:
     brand: str
     #: 1 on the mark and 0 off it.

@@ -1,0 +1,131 @@
+"""A listing's grade and its findings, one for each brand that it may abuse."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+
+from workbench.core.finding import excerpt
+from workbench.core.jsontext import Json, content_hash
+from workbench.packs.brand import pictures
+from workbench.packs.brand.folder import Folder
+from workbench.packs.brand.scoring import Exposure, Risk, assess, exposure_points
+from workbench.packs.brand.signals import Seen, Sightings, Signal, signals
+from workbench.packs.serving import PackError, now
+
+_MOST_PIECES = 8
+#: The tool that gives each kind of signal, to name the step that evidence comes from.
+_TOOLS = {"counterfeit": "analyze_compliance", "false_endorsement": "analyze_compliance", "logo_use": "detect_logo"}
+
+
+@dataclass(frozen=True)
+class Item:
+    id: str
+    seller: str
+    platform: str
+    url: str
+    exposure: Exposure
+    #: Checks that failed, in words.
+    problems: Sequence[str]
+    #: The steps of the trace, by tool.
+    steps: Mapping[str, Sequence[int]]
+
+
+def grade(item: Item, sightings: Sightings, folder: Folder) -> Json:
+    rules, by_brand = folder.rules(), defaultdict[str, list[Signal]](list)
+    for signal in signals(sightings, item.seller, folder.brands()):
+        by_brand[signal.brand].append(signal)
+    exposure = exposure_points(item.exposure, rules, now()) if by_brand else []
+    risks = sorted((assess(each, exposure, rules) for each in by_brand.values()), key=lambda risk: -risk.score)
+    findings = [_finding(item, risk, by_brand[risk.signals[0].brand], folder) for risk in risks]
+    if item.problems and not findings:
+        findings.append(_unchecked(item, sightings))
+    worst = risks[0] if risks else None
+    return {
+        "level": worst.level if worst else "low",
+        "score": worst.score if worst else 0,
+        "confidence": findings[0]["confidence"] if findings else None,
+        "points": worst.points if worst else [],
+        "needs_review": any(finding["needs_review"] for finding in findings),
+        "alert": any(finding["alert"] for finding in findings),
+        "summary": " ".join(finding["summary"] for finding in findings) or _titled(item, "no sign of abuse."),
+        "findings": findings,
+    }
+
+
+def _finding(item: Item, risk: Risk, every: list[Signal], folder: Folder) -> Json:
+    lead, reasons = risk.signals[0], [signal.reason for signal in risk.signals]
+    said = " and ".join(filter(None, (", ".join(reasons[:-1]), reasons[-1])))
+    cleared = " A model judged it innocent." if lead.cleared else ""
+    unfinished = " Some checks failed." if item.problems else ""
+    shown = [*risk.signals, *(signal for signal in every if signal not in risk.signals)][:_MOST_PIECES]
+    evidence = [piece for signal in shown for piece in _evidence(item, signal, folder)]
+    evidence.append({"label": f"Score {risk.score}", "data": risk.points})
+    return {
+        **_common(item, lead.brand, evidence),
+        "kind": lead.kind,
+        "severity": risk.level,
+        "confidence": risk.confidence,
+        "summary": _titled(item, f"{said}.{cleared}{unfinished}"),
+        "needs_review": risk.needs_review or bool(item.problems),
+        "alert": risk.level == "high" and not risk.needs_review,
+        "score": risk.score,
+    }
+
+
+def _unchecked(item: Item, sightings: Sightings) -> Json:
+    brand = next((hit.brand for hit in sightings.hits if hit.brand), "(no brand)")
+    return {
+        **_common(item, brand, [{"label": "Text", "text": item.exposure.text[:600]}] if item.exposure.text else []),
+        "kind": "check_failed",
+        "severity": "info",
+        "confidence": 0.0,
+        "summary": _titled(item, f"not fully checked. {item.problems[0]}"),
+        "needs_review": True,
+        "alert": False,
+    }
+
+
+def _common(item: Item, brand: str, evidence: list[Json]) -> Json:
+    facts = {"id": item.id, "seller": item.seller, "url": item.url}
+    facts = {name: value for name, value in facts.items() if value}
+    evidence += [{"label": "Check failed", "text": problem} for problem in item.problems[:_MOST_PIECES]]
+    return {
+        # Checking a listing again updates its finding. An edited listing is a new one.
+        "key": content_hash([item.id, item.seller, item.exposure.text, brand]),
+        "subject": brand,
+        "source": item.platform,
+        "listing": item.id,
+        "seller": item.seller,
+        "url": item.url,
+        "evidence": [*evidence, {"label": "Listing", "data": facts}] if facts else evidence,
+        "steps": sorted({number for numbers in item.steps.values() for number in numbers}),
+    }
+
+
+def _titled(item: Item, said: str) -> str:
+    return f"{item.id}: {said}" if item.id else said[0].upper() + said[1:]
+
+
+def _evidence(item: Item, signal: Signal, folder: Folder) -> Iterator[Json]:
+    seen = signal.seen
+    numbers = item.steps.get(_TOOLS.get(signal.kind) or ("read_image_text" if seen.image else "scan_text"), ())
+    head = {"label": signal.kind.replace("_", " ").capitalize(), **({"step": numbers[0]} if len(numbers) == 1 else {})}
+    if seen.words:
+        yield head | _passage(item.exposure.text, seen)
+    if seen.image and seen.box:
+        # The image was read a moment ago. If it has gone since, the finding stands without its picture.
+        with suppress(PackError):
+            image = pictures.decode(folder.image(seen.image), seen.image)
+            yield head | {"name": seen.image} | pictures.thumbnail(image, seen.box)
+    if signal.judgement:
+        yield {"label": f"Model: {signal.judgement.verdict}", "text": signal.judgement.reason[:600]}
+
+
+def _passage(text: str, seen: Seen) -> Json:
+    offset = seen.offset
+    if seen.image or offset is None or not text.startswith(seen.words, offset):
+        text = seen.context if seen.words in seen.context else seen.words
+        offset = text.index(seen.words)
+    before, match, after = excerpt({"text": text, "offset": offset, "length": len(seen.words)}, around=160)
+    return {"text": before + match + after, "offset": len(before), "length": len(match)}

@@ -1,0 +1,110 @@
+"""What the detectors saw, as reasons to suspect a listing of abusing one brand."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import Annotated, Literal
+
+from pydantic import BaseModel, Field
+
+from workbench.packs.brand.claims import COMPATIBLE
+from workbench.packs.brand.rules import Brand
+
+SignalKind = Literal["counterfeit", "lookalike_domain", "false_endorsement", "logo_use", "disguised_name"]
+_DISGUISES = {
+    "width": "full-width letters",
+    "symbols": "inserted symbols",
+    "spaces": "inserted spaces",
+    "invisible": "invisible characters",
+    "homoglyph": "look-alike letters",
+    "digits": "digits for letters",
+    "traditional": "traditional characters",
+    "slip": "one letter off",
+    "joined": "joined to another word",
+}
+
+
+class Seen(BaseModel):
+    """A hit, violation or match, as the tool that found it gave it."""
+
+    brand: str | None = None
+    kind: str = ""
+    variant: str = ""
+    phrase: str = ""
+    offset: int | None = None
+    context: str = ""
+    confidence: float = Field(0.8, ge=0, le=1)
+    image: str | None = None
+    box: Annotated[list[float], Field(min_length=4, max_length=4)] | None = None
+
+    @property
+    def words(self) -> str:
+        return self.variant or self.phrase
+
+
+class Judgement(BaseModel):
+    """A model's opinion of one hit."""
+
+    words: str
+    verdict: Literal["abuse", "innocent", "unsure"]
+    reason: str = ""
+
+
+@dataclass(frozen=True)
+class Signal:
+    kind: SignalKind
+    brand: str
+    reason: str
+    seen: Seen
+    judgement: Judgement | None = None
+
+    @property
+    def cleared(self) -> bool:
+        return self.judgement is not None and self.judgement.verdict == "innocent"
+
+    @property
+    def upheld(self) -> bool:
+        return self.judgement is not None and self.judgement.verdict == "abuse"
+
+
+@dataclass(frozen=True)
+class Sightings:
+    hits: Sequence[Seen] = ()
+    violations: Sequence[Seen] = ()
+    logos: Sequence[Seen] = ()
+    allowed_context: str | None = None
+    judgements: Sequence[Judgement] = ()
+
+
+def signals(sightings: Sightings, seller: str, brands: Sequence[Brand]) -> list[Signal]:
+    """A plain mention is none. Nor is a name or a mark that an authorised seller, a report or a review shows."""
+    authorised = {brand.name for brand in brands if brand.authorises(seller)}
+    # Where chunks disagree about the same words, the most suspicious opinion stands.
+    order = ("innocent", "unsure", "abuse")
+    judged = {each.words: each for each in sorted(sightings.judgements, key=lambda each: order.index(each.verdict))}
+    return [
+        Signal(kind, brand, reason, seen, judged.get(seen.words))
+        for kind, brand, reason, seen in _suspicions(sightings)
+        if kind == "counterfeit" or brand not in authorised
+    ]
+
+
+def _suspicions(sightings: Sightings) -> Iterator[tuple[SignalKind, str, str, Seen]]:
+    shown = next((seen.brand for seen in (*sightings.logos, *sightings.hits) if seen.brand), None)
+    for claim in sightings.violations:
+        # A claim that names no brand is about the one in the picture. With neither, it is about nobody's of ours.
+        if brand := claim.brand or shown:
+            if claim.kind == "counterfeit":
+                yield "counterfeit", brand, f"offers a copy (“{claim.words}”)", claim
+            else:
+                yield "false_endorsement", brand, f"claims “{claim.words}” without authorisation", claim
+    if sightings.allowed_context not in (None, "", COMPATIBLE):
+        return
+    for hit in sightings.hits:
+        if hit.brand and hit.kind == "domain":
+            yield "lookalike_domain", hit.brand, f"names the look-alike domain {hit.words}", hit
+        elif hit.brand and hit.kind != "exact":
+            how = _DISGUISES.get(hit.kind, hit.kind)
+            yield "disguised_name", hit.brand, f"writes the name as “{hit.words}” ({how})", hit
+    for logo in sightings.logos:
+        if logo.brand:
+            yield "logo_use", logo.brand, "shows the logo without authorisation", logo

@@ -1,0 +1,113 @@
+"""Findings with their evidence, as Markdown or as a workbook."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+from workbench.core.errors import UsageError
+from workbench.core.finding import SEVERITIES, excerpt, state_of
+from workbench.core.jsontext import Json, dumps
+from workbench.core.rates import counted
+from workbench.tables.write import table_bytes, workbook_bytes
+
+#: The columns of an exported table. Evidence is given in words, since a picture does not fit in a cell.
+COLUMNS = (
+    *("id", "created_at", "severity", "confidence", "subject", "kind", "source", "summary"),
+    *("needs_review", "verdict", "note", "tool", "trace_id", "steps", "evidence"),
+)
+_EVIDENCE_COLUMNS = ("finding", "subject", "label", "match", "evidence", "trace_id", "step")
+_MARKUP = re.compile(r"[\\`*_\[\]<>|&~$#!]|(?<=http):|(?<=https):|(?<=www)\.")
+_SUBJECTS_LISTED = 20
+
+
+def report_bytes(findings: Iterable[Mapping[str, Any]], suffix: str, title: str = "Findings") -> bytes:
+    """``.md`` and ``.xlsx`` hold the evidence chain; ``.csv``, ``.tsv``, ``.json`` and ``.jsonl`` a row a finding."""
+    listed, suffix = [dict(finding) for finding in findings], suffix.lower()
+    if suffix == ".md":
+        return _markdown(listed, title).encode(errors="replace")
+    rows = [{**each, "evidence": "\n".join(map(_labelled, each.get("evidence") or ()))} for each in listed]
+    if suffix == ".xlsx":
+        chain = [_link(finding, piece) for finding in listed for piece in finding.get("evidence") or ()]
+        grid = [[row.get(name) for name in COLUMNS] for row in rows]
+        return workbook_bytes({"Findings": [list(COLUMNS), *grid], "Evidence": [list(_EVIDENCE_COLUMNS), *chain]})
+    if suffix not in (".csv", ".tsv", ".json", ".jsonl"):
+        raise UsageError(f'Cannot write findings as "{suffix}". End the name with .md, .xlsx, .csv, .json or .jsonl.')
+    return table_bytes(rows, suffix, COLUMNS)
+
+
+def _markdown(findings: list[Json], title: str) -> str:
+    standing = [each for each in findings if each.get("verdict") != "false_positive"]
+    standing.sort(key=lambda each: (_rank(each), -(each.get("confidence") or 0)))
+    states = Counter(state_of(each.get("verdict"), each.get("needs_review")) for each in findings)
+    levels = Counter(each.get("severity") for each in standing)
+    graded = ", ".join(f"{levels[level]:,} {level}" for level in SEVERITIES if levels[level])
+    lines = [
+        f"# {_plain(title)}",
+        "",
+        f"**{counted(len(standing), 'finding')}{': ' if graded else ''}{graded}.** {states['confirmed']:,} confirmed, "
+        f"{states['to_review']:,} still to review. {counted(states['false_positive'], 'false positive')} left out.",
+    ]
+    if standing:
+        pairs = Counter((each["subject"], each.get("severity")) for each in standing)
+        lines += ["", f"| Subject | {' | '.join(map(str.title, SEVERITIES))} |", "|---|" + "--:|" * len(SEVERITIES)]
+        for subject, _ in Counter(each["subject"] for each in standing).most_common(_SUBJECTS_LISTED):
+            lines.append(f"| {_plain(subject)} | {' | '.join(str(pairs[subject, level]) for level in SEVERITIES)} |")
+    for number, finding in enumerate(standing, 1):
+        lines += ["", *_entry(number, finding)]
+    return "\n".join(lines) + "\n"
+
+
+def _entry(number: int, finding: Json) -> list[str]:
+    state = state_of(finding.get("verdict"), finding.get("needs_review"))
+    facts = {
+        "Confidence": finding.get("confidence"),
+        "State": state.replace("_", " "),
+        "Note": finding.get("note"),
+        "Source": finding.get("source"),
+        "Found": str(finding.get("created_at") or "")[:16].replace("T", " "),
+        "Trace": finding.get("trace_id"),
+    }
+    heading = f"{finding.get('severity') or 'info'} · {finding['subject']} · {str(finding['kind']).replace('_', ' ')}"
+    lines = [f"## {number}. {_plain(heading)}", "", f"> {_plain(finding.get('summary') or '')}", ""]
+    lines += [f"- {name}: {_plain(value)}" for name, value in facts.items() if value not in (None, "")]
+    for position, piece in enumerate(finding.get("evidence") or (), 1):
+        before, match, after = map(_plain, _words(piece))
+        step = f" (step {_plain(piece['step'])})" if piece.get("step") else ""
+        # Asterisks would not close after punctuation that runs into Chinese text.
+        shown = f"{before}<mark>{match}</mark>{after}" if match else before
+        lines += [""] * (position == 1) + [f"{position}. {_plain(piece.get('label') or 'Evidence')}{step}: {shown}"]
+    return lines
+
+
+def _link(finding: Json, piece: Json) -> list[Any]:
+    words = _words(piece)
+    own = finding.get("id"), finding["subject"], piece.get("label")
+    return [*own, words[1], "".join(words), finding.get("trace_id"), piece.get("step")]
+
+
+def _labelled(piece: Json) -> str:
+    return ": ".join(filter(None, (str(piece.get("label") or ""), "".join(_words(piece)))))
+
+
+def _words(piece: Json) -> tuple[str, str, str]:
+    if isinstance(piece.get("text"), str):
+        return excerpt(piece)
+    if "image" in piece:
+        box = piece.get("original_box") or piece.get("box")
+        return f"{piece.get('name') or 'an image'}{f', at x, y, width, height {dumps(box)}' if box else ''}", "", ""
+    data = piece.get("data")
+    if isinstance(data, list) and all(isinstance(row, dict) for row in data):
+        return "; ".join(" ".join(map(str, row.values())) for row in data), "", ""
+    if isinstance(data, dict):
+        return "; ".join(f"{name}: {value}" for name, value in data.items()), "", ""
+    return "" if data is None else dumps(data), "", ""
+
+
+def _rank(finding: Json) -> int:
+    return next((at for at, level in enumerate(SEVERITIES) if level == finding.get("severity")), len(SEVERITIES))
+
+
+def _plain(value: object) -> str:
+    """One line in which nothing is markup, a link or a formula."""
+    return _MARKUP.sub(r"\\\g<0>", re.sub(r"\s+", " ", str(value)))
