@@ -21,12 +21,14 @@ class ReportsApi(Base):
         out: PathLike | None = None,
         *,
         refresh: bool | None = None,
+        notify: bool = False,
         **parameters: object,
     ) -> Report:
         """Run a report's notebook, by its name or path, into one self-contained page in the folder ``out``.
 
         ``week`` is like "2026-W52", or "last"; the default is this week so far. ``refresh`` first stores what the
         servers' report tools say about the period; by default it does so only if the servers are running already.
+        ``notify`` sends the summary to the channels in ``[notify]``.
         """
         from workbench.reports.runner import ReportJob
         from workbench.reports.template import Template
@@ -36,7 +38,10 @@ class ReportsApi(Base):
         running = "pool" in vars(self) and not self._closed
         if template.unit and (running if refresh is None else refresh):
             self._take_snapshots(job.period)
-        return job.run(self.store, Path(out) if out else None)
+        report = job.run(self.store, Path(out) if out else None)
+        if notify:
+            report._send(self.settings, self.workspace.state())
+        return report
 
     def audit(
         self,

@@ -96,11 +96,16 @@ def load_servers(source: Path | Mapping[str, Any], home: Path) -> dict[str, Serv
     if isinstance(source, Mapping):
         data, where, folder = source, "servers", home
     else:
-        data, where, above = _read(source), source.name, source.resolve().parent
-        in_project = above.name in (".vscode", ".cursor") and above.parent != Path.home()
-        folder = above.parent if in_project else above if source.name == ".mcp.json" else home
+        data, where, folder = read_file(source), source.name, base_folder(source, home)
     entries, inputs = _entries(data, where, home)
     return {str(name): _server(str(name), entry, where, folder, inputs) for name, entry in entries.items()}
+
+
+def base_folder(source: Path, home: Path) -> Path:
+    """What a file's relative paths start from: its project, if it is a project's file."""
+    above = source.resolve().parent
+    in_project = above.name in (".vscode", ".cursor") and above.parent != Path.home()
+    return above.parent if in_project else above if source.name == ".mcp.json" else home
 
 
 def server_from_url(url: str) -> tuple[str, Json]:
@@ -124,7 +129,7 @@ def server_from_command(argv: Sequence[str]) -> tuple[str, Json]:
     return re.sub(r"[^\w-]+", "-", name).strip("-")[:40] or "server", {"command": argv[0], "args": list(argv[1:])}
 
 
-def _read(path: Path) -> Any:
+def read_file(path: Path) -> Any:
     text = read_text(path, MAX_FILE_BYTES)
     try:
         return loads(text.strip() or "{}")

@@ -18,6 +18,8 @@ from workbench.core import clock
 from workbench.core.errors import UsageError, WorkbenchError
 from workbench.core.jsontext import Json, content_hash
 from workbench.core.period import Period
+from workbench.notify.channels import Message, NotifySettings
+from workbench.notify.send import send_to_all
 from workbench.reports.execution import execute
 from workbench.reports.index import failed_notebook, write_index
 from workbench.reports.rendering import page_of, summary_of
@@ -42,6 +44,15 @@ class Report:
 
     def __repr__(self) -> str:
         return f"<Report {self.name} {self.period}: {self.html}>"
+
+    def _send(self, settings: Settings, outbox: Path) -> None:
+        message = Message(f"{self.name} {self.period}", self.summary or self.html.name, attachments=(self.html,))
+        outcomes = send_to_all(settings.section("notify", NotifySettings), message, outbox)
+        if problems := [problem for problem in outcomes.values() if problem]:
+            raise WorkbenchError(
+                f"{self.html} is written, but its summary was not sent. {' '.join(problems)} "
+                "Send it again with workbench report --notify."
+            )
 
     def _repr_html_(self) -> str:
         near = self.html.is_relative_to(Path.cwd())

@@ -38,10 +38,10 @@ class ReportRuns:
         runs = (ReportRun(*row) for row in self._store.query("SELECT * FROM reports ORDER BY period DESC, at DESC"))
         return [run for run in runs if Path(run.path).parent == folder]
 
-    def done(self, name: str, period: str, language: str) -> bool:
-        """Whether this report was made after its period was over."""
-        select = "SELECT 1 FROM reports WHERE ok AND complete AND name = ? AND period = ? AND language = ?"
-        return bool(self._store.query(select, (name, period, language)))
+    def done(self, name: str, period: str, language: str, *, whole: bool) -> bool:
+        """Whether this report was made; with ``whole``, after its period was over."""
+        select = "SELECT 1 FROM reports WHERE ok AND complete >= ? AND name = ? AND period = ? AND language = ?"
+        return bool(self._store.query(select, (whole, name, period, language)))
 
 
 class Snapshots:

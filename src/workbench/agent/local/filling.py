@@ -173,7 +173,7 @@ class _Reading:
             if after := _AFTER_COLON.match(self.request):
                 return after[1].strip()
             # A message that is sent on, unlike a query or the user's own words, is not the request itself.
-            whole = not each.words.endswith(("message", "subject")) or _LEAD.match(self.request)
+            whole = not each.words.endswith(("message", "subject", "body")) or _LEAD.match(self.request)
             return _LEAD.sub("", self.request).strip() if whole else None
         if each.kind in (None, "id") and not each.is_free_text:
             noun = re.escape(re.sub(r" (?:name|id)$", "", each.words))

@@ -23,7 +23,9 @@ _BY_NAME: dict[Kind, str] = {
     "path": "path|file|filename|directory|dir|folder|image",
     "id": "id|sku|sha|revision|commit|code|version|tag",
 }
-_FREE_TEXT = re.compile(r"\b(?:query|q|text|content|message|question|keywords?|prompt|search|topic|input|subject)$")
+_FREE_TEXT = re.compile(
+    r"\b(?:query|q|text|content|body|message|question|keywords?|prompt|search|topic|input|subject)$"
+)
 _PLACE = re.compile(r"\b(?:area|location|city|place|site|region|floor|room|country|destination)$")
 
 

@@ -7,13 +7,16 @@ from dataclasses import dataclass
 from datetime import datetime
 
 from workbench.agent.local.filling import fill
-from workbench.agent.local.parameters import Parameter
+from workbench.agent.local.parameters import Parameter, parameters_of
 from workbench.core.catalog import Tool
 from workbench.core.jsontext import Json
 from workbench.routing.router import Route
+from workbench.text.tokenize import keywords, split_identifier, stem
 
 #: A tool this near the best in score is preferred if the request gives its arguments and not the best one's.
 _NEAR = 1.0
+#: Below this confidence, the router's choice stands only if the request names something of the tool's.
+_SURE = 0.6
 
 
 @dataclass(frozen=True)
@@ -37,6 +40,8 @@ def plan(request: str, route: Route, tools: Sequence[Tool], now: datetime) -> li
             whole = planned_call(call.tool, request, now)
             call = call if whole.missing else whole
         calls.append(call)
+    if len(calls) == 1 and route.confidence < _SURE and not _speaks_of(request, calls[0]):
+        return []
     if len(calls) == 1 and calls[0].missing:
         near = (
             name
@@ -51,3 +56,13 @@ def plan(request: str, route: Route, tools: Sequence[Tool], now: datetime) -> li
             )
         ]
     return calls
+
+
+def _speaks_of(request: str, call: PlannedCall) -> bool:
+    """Whether the request shares a word with the tool, or holds a value for it. Free text would fit any tool."""
+    tool = call.tool
+    parameters = parameters_of(tool.input_schema)
+    if any(each.name in call.arguments and not each.is_free_text for each in parameters):
+        return True
+    about = [split_identifier(tool.name), tool.description, *map(str, tool.meta.get("workbench/examples") or ())]
+    return not set(map(stem, keywords(request))).isdisjoint(map(stem, keywords(" ".join(about))))

@@ -19,6 +19,7 @@ from workbench.cli.common import echo_json, home_option, json_option, open_workb
 @click.option("-p", "--parameter", "pairs", nargs=2, multiple=True, metavar="NAME VALUE", help="Another parameter.")
 @click.option("--out", type=click.Path(file_okay=False, path_type=Path), help="Default: the workspace's reports.")
 @click.option("--refresh", is_flag=True, help="Start the servers, and ask their report tools about the period.")
+@click.option("--notify", is_flag=True, help="Send its summary to the channels in [notify].")
 @home_option
 @json_option
 def command(name: str, pairs: list[tuple[str, str]], home: Path | None, as_json: bool, **options: object) -> None:

@@ -1,0 +1,22 @@
+name: CI
+
+on:
+  push:
+    branches: [main]
+  pull_request:
+
+permissions:
+  contents: read
+
+jobs:
+  check:
+    runs-on: ubuntu-latest
+    # Debian's Chromium is a plain package, where Ubuntu's is a snap.
+    container: python:3.11-bookworm
+    timeout-minutes: 25
+    steps:
+      - uses: actions/checkout@v4
+        with:
+          # The documents pack is tested on this repository's own history.
+          fetch-depth: 0
+      - run: git config --global --add safe.directory "$PWD" && bash .ci/run

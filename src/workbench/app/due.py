@@ -1,0 +1,99 @@
+"""What a scheduled run does. What is due is read from the store, so cron may call it as often as it likes."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Literal
+
+from filelock import FileLock, Timeout
+
+from workbench.config.reports import ReportSettings, Schedule, ScheduledEvaluation, ScheduledReport
+from workbench.core.errors import WorkbenchError
+from workbench.core.period import Period
+from workbench.core.rates import counted, rate
+from workbench.reports.template import Template
+from workbench.store.reports import ReportRuns
+
+if TYPE_CHECKING:
+    from workbench.app import Workbench
+
+Work = tuple[str, Callable[[], str]]
+
+
+@dataclass(frozen=True)
+class Job:
+    name: str
+    outcome: Literal["due", "done", "failed", "skipped"]
+    detail: str = ""
+
+
+def run_due(workbench: Workbench, *, backfill: int, dry_run: bool) -> Iterator[Job]:
+    """Do each thing that is due. One failing does not stop the others."""
+    lock = FileLock(workbench.workspace.state("locks") / "due.lock", blocking=False)
+    try:
+        lock.acquire()
+    except Timeout:
+        yield Job("everything", "skipped", "Another run is under way.")
+        return
+    try:
+        for name, work in list(_due(workbench, backfill)):
+            try:
+                yield Job(name, "due") if dry_run else Job(name, "done", work())
+            except WorkbenchError as error:
+                yield Job(name, "failed", str(error))
+    finally:
+        lock.release()
+
+
+def _due(workbench: Workbench, backfill: int) -> Iterator[Work]:
+    schedule = workbench.settings.section("schedule", Schedule)
+    for evaluation in schedule.evaluations:
+        since = Period.current(evaluation.every, workbench.settings.timezone).bounds[0]
+        name, selector = Path(evaluation.cases).name, evaluation.model or evaluation.selector or "lexical"
+        runs = workbench.evaluations(since, name=name).runs
+        # A run that a provider's errors spoiled is tried again; the cache asks only for what is missing.
+        if not any(run.selector == selector and not run.metrics["errors"] for run in runs):
+            yield f"evaluation of {name} by {selector}", partial(_evaluate, workbench, evaluation, name)
+    if schedule.checkup and workbench._server_configs:
+        yield "checkup", partial(_check_up, workbench)
+    for report in schedule.reports:
+        yield from _reports(workbench, report, backfill)
+
+
+def _evaluate(workbench: Workbench, wanted: ScheduledEvaluation, name: str) -> str:
+    tools, examples = (workbench.home / path if path else None for path in (wanted.tools, wanted.examples))
+    cases = workbench.home / wanted.cases
+    metrics = workbench.evaluate(
+        cases, tools, wanted.selector, wanted.model, examples=examples, name=name, progress=False
+    ).metrics
+    if metrics["errors"]:
+        raise WorkbenchError(f"{counted(metrics['errors'], 'case')} ended in an error. The next run asks for them.")
+    return rate(metrics["correct"], metrics["scored"])
+
+
+def _check_up(workbench: Workbench) -> str:
+    grades = workbench.checkup(due=True).to_frame()["grade"].value_counts()
+    return ", ".join(f"{count} {grade}" for grade, count in grades.items())
+
+
+def _reports(workbench: Workbench, wanted: ScheduledReport, backfill: int) -> Iterator[Work]:
+    template = Template.find(wanted.name, workbench.home)
+    language = wanted.language or workbench.settings.section("reports", ReportSettings).language
+    speaks, unit = "language" in template.parameters, template.unit or "day"
+    current = Period.current(unit, workbench.settings.timezone)
+    periods = [current.earlier(back) for back in range(backfill + 1, 0, -1)] if template.unit else [current]
+    for period in periods:
+        parameters = wanted.parameters | ({"language": language} if speaks else {})
+        parameters |= {unit: period.label} if template.unit else {}
+        runs = ReportRuns(workbench.store)
+        if not runs.done(template.name, period.label, language if speaks else "en", whole=bool(template.unit)):
+            # Only the newest is news.
+            notify = wanted.notify and period is periods[-1]
+            yield f"{template.name} {period.label}", partial(_report, workbench, template.path, notify, parameters)
+
+
+def _report(workbench: Workbench, path: Path, notify: bool, parameters: dict[str, Any]) -> str:
+    return str(workbench.report(path, refresh=True, notify=notify, **parameters).html)
