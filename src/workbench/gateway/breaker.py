@@ -30,6 +30,9 @@ class Breakers:
             )
         self._rest_until[tool] = time.monotonic() + self._seconds
 
+    def resting(self, tool: str) -> bool:
+        return self._rest_until.get(tool, 0) > time.monotonic()
+
     def failed(self, tool: str) -> None:
         self._failures[tool] = self._failures.get(tool, 0) + 1
         if self._failures[tool] >= self._limit:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import asyncio
 import secrets
 from collections.abc import Awaitable, Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from dataclasses import replace
 from typing import Any
 
@@ -22,24 +22,30 @@ from workbench.gateway import validate
 from workbench.gateway.approval import ApprovalRequest
 from workbench.gateway.breaker import Breakers
 from workbench.gateway.classify import SettledError, failure_in
+from workbench.gateway.detour import Detour
 from workbench.gateway.listing import Listing
 from workbench.gateway.repair import repaired
 from workbench.gateway.retry import with_retries
 from workbench.gateway.run import Listener, Run
 from workbench.gateway.scope import Scope
+from workbench.gateway.shadows import Shadows
+from workbench.gateway.switchboard import Switchboard
 from workbench.store.database import Store
 from workbench.store.recorder import Recorder
+from workbench.store.rollouts import RETIRED
 from workbench.store.traces import Traces
 
 _BY_A_PERSON = Scope()
 
 
 class Gateway:
-    def __init__(self, pool: Pool, store: Store, policy: Policy) -> None:
+    def __init__(self, pool: Pool, store: Store, policy: Policy, *, rollouts: bool = True) -> None:
         self.pool = pool
         self.store = store
         self.policy = policy
-        self.listing = Listing(pool, store, policy)
+        self.switchboard = Switchboard(store, follow=rollouts)
+        self.listing = Listing(pool, store, policy, self.switchboard)
+        self.shadows = Shadows(store, lambda name, arguments: self.aside("shadow", name, arguments))
         #: Told of every step of every run that starts from now on.
         self.listeners: list[Listener] = []
         self._breakers = Breakers(policy.defaults.breaker_failures, policy.defaults.breaker_seconds)
@@ -47,6 +53,7 @@ class Gateway:
     async def catalog(self) -> Catalog:
         """Every tool of every server, connecting first if need be."""
         await self.pool.start()
+        self.switchboard.sync()
         return self.listing.catalog
 
     async def start(self, kind: TraceKind, request: str, *, origin: Origin = "live", **fields: Any) -> Run:
@@ -80,17 +87,25 @@ class Gateway:
     ) -> Step:
         """Call a tool. Failures and refusals come back in the step, which is recorded either way."""
         proposed = {} if arguments is None else arguments
+        self.switchboard.sync()
         found = self.listing.catalog.matching(name)
+        if len(found) > 1:
+            # The new version of an upgraded tool shares its bare name, and must not make that name ambiguous.
+            found = [tool for tool in found if not self.switchboard.is_on_trial(tool.name)]
         name = found[0].name if len(found) == 1 else name
         within = {key: value for key in ("skill_step", "by_model") if (value := getattr(scope, key))}
         step = run.begin("call_tool", name, _recordable(proposed), scope.parent, **within)
+        detour = None
         with _closing(run, step):
-            tool = await self.listing.find(name)
-            rules = self.listing.rules(tool)
-            self._allow(tool, rules, scope)
-            sent = self._prepare(run, step, tool, rules, scope, proposed)
+            tool = called = await self.listing.find(name)
+            detour = self._resolve_rollout(step, called, scope)
+            rules = self.listing.rules(called)
+            self._allow(called, rules, scope)
+            sent = self._prepare(run, step, called, rules, scope, proposed)
+            if detour:
+                tool, rules, sent = detour.choose(called, rules, sent, lambda new: self.listing.bound(new, run.bound))
             with self._breaker(run, tool.name):
-                await self._approve(run, step, tool, rules, scope)
+                await self._approve(run, step, called, rules, scope)
 
                 def send() -> Awaitable[Reply]:
                     return self.pool.call_tool(
@@ -103,7 +118,18 @@ class Gateway:
                         on_elicit=run.elicitor,
                     )
 
-                await self._send(step, send, rules.retries)
+                with detour.answering() if detour else nullcontext():
+                    await self._send(step, send, rules.retries)
+        if detour and detour.copy:
+            self.shadows.follow(detour.copy, step)
+        return step
+
+    async def aside(self, origin: Origin, name: str, arguments: Json) -> Step:
+        """A call that the workbench makes for itself, in a trace of its own that no listener hears of."""
+        with await self.start("call", name, origin=origin) as run:
+            run.listeners.clear()
+            step = await self.call(run, name, arguments)
+            run.finish("completed" if step.ok else "failed", step.error)
         return step
 
     async def read(
@@ -136,6 +162,20 @@ class Gateway:
                     step, lambda: self.pool.get_prompt(server, bare_name, sent, timeout=seconds, meta=_meta(step))
                 )
         return step
+
+    def _resolve_rollout(self, step: Step, tool: Tool, scope: Scope) -> Detour | None:
+        switch = self.switchboard.switches.get(tool.name)
+        if switch is None and tool.name not in self.switchboard.arriving:
+            return None
+        if switch and switch.rollout.stage == RETIRED and scope.by_model:
+            raise CallError("denied", f"{tool.name} is retired. Use another tool.")
+
+        def permits(new: Tool) -> bool:
+            # A skill's own list names the old tool, which stands for the new one. The workspace's policy does not.
+            skills = (skill for skill, _ in scope.skills)
+            return self.listing.rules(new).allowed and all(self.policy.skill_permits(each, new) for each in skills)
+
+        return Detour(self.listing, step, permits, self._breakers.resting)
 
     def _allow(self, tool: Tool, rules: Rules, scope: Scope) -> None:
         if not rules.allowed:

@@ -11,29 +11,44 @@ from workbench.core.catalog import Catalog, Tool
 from workbench.core.errors import CallError, did_you_mean
 from workbench.core.jsontext import Json
 from workbench.gateway.scope import Scope
+from workbench.gateway.switchboard import Switchboard
 from workbench.store.catalogs import Catalogs
 from workbench.store.database import Store
+from workbench.store.rollouts import SHARES
 
 
 class Listing:
-    def __init__(self, pool: Pool, store: Store, policy: Policy) -> None:
+    def __init__(self, pool: Pool, store: Store, policy: Policy, switchboard: Switchboard) -> None:
+        self.switchboard = switchboard
         self._pool = pool
         self._store = store
         self._policy = policy
-        self._version: int | None = None
+        self._version: tuple[int, int] | None = None
+        self._served: set[str] = set()
         self._catalog = Catalog()
         self._rules: dict[str, Rules] = {}
 
     @property
     def catalog(self) -> Catalog:
-        """The tools as last listed."""
-        if self._version != (version := self._pool.version):
+        """The tools as last listed, and those that are gone but whose calls a replacement takes."""
+        if self._version != (version := (self._pool.version, self.switchboard.version)):
             tools = self._pool.tools()
+            self._served = {tool.name for tool in tools}
+            reachable = set(self._served)
+            # The latest first, since a replacement may itself have been replaced.
+            for name, switch in reversed(self.switchboard.switches.items()):
+                if name not in reachable and switch.rollout.new in reachable and SHARES[switch.rollout.stage] == 1:
+                    tools = [*tools, switch.old]
+                    reachable.add(name)
             rules = {tool.name: self._policy.rules(tool) for tool in tools}
             catalog = Catalog(replace(tool, effect=rules[tool.name].effect) for tool in tools)
             Catalogs(self._store).save(catalog)
             self._rules, self._catalog, self._version = rules, catalog, version
         return self._catalog
+
+    def serves(self, name: str) -> bool:
+        """Whether a server itself lists the tool."""
+        return name in self.catalog and name in self._served
 
     def rules(self, tool: Tool) -> Rules:
         return self._rules.get(tool.name) or self._policy.rules(tool)
@@ -45,11 +60,22 @@ class Listing:
 
     def offered(self, scope: Scope | None = None, bound: Json | None = None) -> Catalog:
         """What a model may see: the allowed tools, without the arguments that the host sets."""
-        return Catalog(
-            _without(tool, self.bound(tool, bound))
+        self.switchboard.sync()
+        allowed = {
+            tool.name: tool
             for tool in self.catalog
             if self.rules(tool).allowed and not (scope and scope.barred_by(tool, self._policy))
+        }
+        return Catalog(
+            _without(tool, self.bound(tool, bound)) for name, tool in allowed.items() if self._shown(name, allowed)
         )
+
+    def _shown(self, name: str, allowed: dict[str, Tool]) -> bool:
+        """Of an old tool and its replacement, models see one. A skill that lists only the other keeps that."""
+        board = self.switchboard
+        if (switch := board.switches.get(name)) and switch.rollout.old_is_withdrawn:
+            return switch.rollout.new is not None and switch.rollout.new not in allowed
+        return not (board.is_on_trial(name) and any(old in allowed for old in board.arriving[name].old))
 
     async def find(self, name: str) -> Tool:
         """The named tool. When its server is down, the error says that rather than "no such tool"."""

@@ -1,0 +1,81 @@
+"""Repeating calls on a new tool behind the caller's back."""
+
+from __future__ import annotations
+
+import asyncio
+import logging
+import time
+from collections.abc import Awaitable, Callable
+
+from workbench.core import clock
+from workbench.core.jsontext import Json, differences, dumps
+from workbench.core.paths import filled_values
+from workbench.core.trace import Step
+from workbench.gateway.detour import Copy
+from workbench.gateway.maps import MapError, mapped
+from workbench.store.database import Store
+from workbench.store.rollouts import Outcome, Rollouts
+
+#: With this many under way, further calls are not shadowed.
+MOST_AT_ONCE = 32
+_HELD_UP_SECONDS = 0.25
+_REST_FACTOR = 50
+_log = logging.getLogger(__name__)
+
+
+class Shadows:
+    """``call`` makes one call in a trace of its own, with the origin "shadow"."""
+
+    def __init__(self, store: Store, call: Callable[[str, Json], Awaitable[Step]]) -> None:
+        self._store, self._call = store, call
+        self._tasks: set[asyncio.Task[None]] = set()
+        self._last_ended = 0.0
+        self._undisturbed: dict[str, float] = {}
+        self._resting_until: dict[str, float] = {}
+
+    def follow(self, copy: Copy, step: Step) -> None:
+        """Start the shadow of a call that has ended, and return at once."""
+        if step.ok and not self._in_the_way(copy, step) and len(self._tasks) < MOST_AT_ONCE:
+            # The redacted twin, because the caller may change the result that it was given.
+            task = asyncio.create_task(self._shadow(copy, (step.stored or step).result, step.trace_id))
+            self._tasks.add(task)
+            task.add_done_callback(self._ended)
+
+    async def settle(self, seconds: float) -> None:
+        """Wait for those under way."""
+        if self._tasks:
+            await asyncio.wait(self._tasks, timeout=seconds)
+
+    def _in_the_way(self, copy: Copy, step: Step) -> bool:
+        """A server that takes one call at a time makes callers wait behind a shadow. Shadows then become rare."""
+        now, took, old = time.monotonic(), (step.duration_ms or 0) / 1000, copy.switch.old
+        if copy.new.server == old.server and (self._tasks or self._last_ended > now - took):
+            usual = self._undisturbed.get(old.name, took)
+            if took > 3 * usual + _HELD_UP_SECONDS:
+                self._resting_until[old.name] = now + _REST_FACTOR * (took - usual)
+        else:
+            self._undisturbed[old.name] = took
+        return now < self._resting_until.get(old.name, 0)
+
+    async def _shadow(self, copy: Copy, expected: object, trace_id: str) -> None:
+        # Lets the caller's thread wake before any work is done here.
+        await asyncio.sleep(0.001)
+        rollout, maps, redact = copy.switch.rollout, copy.switch.maps, self._store.redactor.value
+        try:
+            step = await self._call(copy.new.name, mapped(maps.arguments, copy.arguments))
+            kind: str | None = step.error_kind
+            took, size, found = step.duration_ms, None, [(step.stored or step).error]
+            if step.ok:
+                result = redact(mapped(maps.result, step.result))
+                size = filled_values(result)
+                found = [*differences(expected, result, ignore={"trace_id", *rollout.dossier["ignore"]})]
+        except MapError as error:
+            kind, took, size, found = "invalid_result", None, None, [redact(str(error))]
+        outcome = Outcome(clock.now(), kind, took, size, trace_id, dumps(found) if found else None)
+        Rollouts(self._store).add_call(rollout.id, "shadow", outcome)
+
+    def _ended(self, task: asyncio.Task[None]) -> None:
+        self._tasks.discard(task)
+        self._last_ended = time.monotonic()
+        if not task.cancelled() and (error := task.exception()):
+            _log.warning("A shadow call was lost: %s", error)

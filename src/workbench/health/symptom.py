@@ -1,0 +1,77 @@
+"""One thing that a check found, and the words for it."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from functools import cache
+from pathlib import Path
+from typing import Any, Literal
+
+from workbench.core.errors import UsageError
+from workbench.core.jsontext import Json
+from workbench.core.rates import percent, rate
+from workbench.text.structured import read_yaml
+
+#: A note is worth knowing, and leaves the grade alone.
+Level = Literal["red", "yellow", "note"]
+LEVELS: tuple[Level, ...] = ("red", "yellow", "note")
+LANGUAGES = ("en", "zh")
+MOST_EVIDENCE = 12
+_MOST_LISTED = 4
+
+
+@dataclass
+class Symptom:
+    """``kind`` names its entry in wording.yaml, whose blanks ``facts`` fill. ``evidence`` is the rows of a table."""
+
+    kind: str
+    level: Level = "note"
+    facts: Json = field(default_factory=dict)
+    evidence: list[Json] = field(default_factory=list)
+
+    def __post_init__(self) -> None:
+        self.evidence = self.evidence[:MOST_EVIDENCE]
+
+    def reason(self, language: str = "en") -> str:
+        return say(phrase(self.kind, **self.facts), language)
+
+    def advice(self, language: str = "en") -> str:
+        return say(phrase(self.kind, **self.facts), language, "do")
+
+
+def phrase(kind: str, /, **facts: Any) -> Json:
+    """Words that are kept as data, so that they can be said later in either language."""
+    return {"say": kind, **facts}
+
+
+def share(hits: int, total: int) -> Json:
+    return {"hits": int(hits), "of": int(total)}
+
+
+def say(said: Json, language: str = "en", part: str = "is") -> str:
+    if language not in LANGUAGES:
+        raise UsageError(f'No language "{language}". Use "en" or "zh".')
+    templates = _wording()[said["say"]].get(part)
+    if not templates:
+        return ""
+    facts = {name: _spelled(value, language) for name, value in said.items()}
+    return str(templates[LANGUAGES.index(language)]).format_map(facts)
+
+
+def _spelled(value: Any, language: str) -> str:
+    if isinstance(value, dict) and "say" in value:
+        return say(value, language)
+    if isinstance(value, dict):
+        hits, total = value["hits"], value["of"]
+        return rate(hits, total) if language == "en" else f"{percent(hits / max(total, 1))}（{hits}/{total}）"
+    if isinstance(value, list):
+        clauses = any(isinstance(item, dict) for item in value)
+        separator = {"en": (", ", "; "), "zh": ("、", "；")}[language][clauses]
+        more = separator + "…" if len(value) > _MOST_LISTED else ""
+        return separator.join(_spelled(item, language) for item in value[:_MOST_LISTED]) + more
+    return f"{value:,}" if isinstance(value, int) else str(value)
+
+
+@cache
+def _wording() -> Json:
+    return dict(read_yaml(Path(__file__).with_name("wording.yaml")))
