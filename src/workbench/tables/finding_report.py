@@ -1,15 +1,24 @@
 """Findings with their evidence, as Markdown or as a workbook."""
 
+from __future__ import annotations
+
+import os
 import re
 from collections import Counter
 from collections.abc import Iterable, Mapping
-from typing import Any
+from datetime import tzinfo
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
 from workbench.core.errors import UsageError
 from workbench.core.finding import SEVERITIES, excerpt, state_of
 from workbench.core.jsontext import Json, dumps
 from workbench.core.rates import counted
-from workbench.tables.write import table_bytes, workbook_bytes
+from workbench.tables.records import frame_records
+from workbench.tables.write import replacing, table_bytes, workbook_bytes
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 #: The columns of an exported table. Evidence is given in words, since a picture does not fit in a cell.
 COLUMNS = (
@@ -19,6 +28,21 @@ COLUMNS = (
 _EVIDENCE_COLUMNS = ("finding", "subject", "label", "match", "evidence", "trace_id", "step")
 _MARKUP = re.compile(r"[\\`*_\[\]<>|&~$#!]|(?<=http):|(?<=https):|(?<=www)\.")
 _SUBJECTS_LISTED = 20
+
+
+def write_report(findings: pd.DataFrame, path: str | os.PathLike[str], zone: tzinfo) -> Path:
+    target = Path(path).expanduser()
+    content = report_bytes(in_zone(findings, zone), target.suffix)
+    with replacing(target) as draft:
+        draft.write_bytes(content)
+    return target
+
+
+def in_zone(findings: pd.DataFrame, zone: tzinfo) -> Iterable[Mapping[str, Any]]:
+    """The rows of the public DataFrame, with times as the workspace's clocks show them."""
+    if missing := [name for name in ("subject", "kind", "created_at") if name not in findings]:
+        raise UsageError(f'These are not rows of wb.findings(): they have no column "{missing[0]}".')
+    return frame_records(findings.assign(created_at=findings["created_at"].dt.tz_convert(zone).dt.floor("s")))
 
 
 def report_bytes(findings: Iterable[Mapping[str, Any]], suffix: str, title: str = "Findings") -> bytes:

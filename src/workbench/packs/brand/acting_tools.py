@@ -107,10 +107,10 @@ def add(server: PackServer, folder: Folder) -> None:
 
     @server.declare("write", idempotent=True, timeout=120)
     def send_alerts(findings: Findings = []) -> dict[str, Any]:  # noqa: B006 (pydantic copies it)
-        """Alert the team to brand-abuse findings on DingTalk, Feishu, WeCom, Slack or a webhook (发送侵权告警到钉钉、飞书、企业微信).
+        """Alert the team to brand-abuse findings on DingTalk, Feishu, WeCom, Slack or a webhook (发送侵权告警).
 
-        Each finding is sent once, and a flood becomes one digest. With no findings, it sends those that wait.
-        Not for low or uncertain findings, or for any other message.
+        Also 钉钉, 飞书, 企业微信. Each finding is sent once, and a flood becomes one digest.
+        With no findings, it sends those that wait. Not for low or uncertain findings, or for any other message.
         Example: {"findings": [{"subject": "Velmora", "kind": "counterfeit", "summary": "L-1042: offers a copy."}]}
         """
         deliveries = sender.send([_alert(finding) for finding in findings])

@@ -26,7 +26,7 @@ Limit = Annotated[int, Field(description="The most to return.", ge=1, le=MAX_PAG
 def add(server: PackServer, folder: Folder) -> None:
     @server.declare("read", timeout=120)
     def collect_listings(file: File = None, offset: Offset = 0, limit: Limit = 100) -> dict[str, Any]:
-        """Read product listings and posts from CSV, xlsx or JSONL exports, a page at a time (读取、导入导出文件里的商品和帖子列表).
+        """Read product listings and posts from CSV, xlsx or JSONL exports, by the page (读取、导入商品和帖子列表).
 
         A row that cannot be read is named in problems, and the rest are returned.
         Not for web pages, for one listing by its id, or for judging what they say.
@@ -82,7 +82,7 @@ def add(server: PackServer, folder: Folder) -> None:
         offset: Offset = 0,
         limit: Limit = MAX_PAGE,
     ) -> dict[str, Any]:
-        """Merge duplicate listings, the same item relisted by several shops, into master records (商品去重、合并重复铺货).
+        """Merge duplicates, the same item relisted by several shops, into master records (商品去重、合并重复铺货).
 
         A master keeps every copy and seller, and the views and sales of them all. The most relisted come first.
         Not for finding abuse, or for documents.

@@ -113,7 +113,7 @@ def add(server: PackServer, folder: Folder) -> None:
         text: Text,
         hits: Annotated[list[passages.Place], Field(description="The hits and violations that were found in it.")],
     ) -> dict[str, Any]:
-        """Cut a long text into chunks for a model to judge: the title, first paragraph and passages around hits (截取片段).
+        """Cut a long text into chunks for a model: its title, first paragraph and passages around hits (截取片段).
 
         A text of up to 3,000 characters stays whole. Not for summarising, or for finding hits.
         Example: {"text": "Velm0ra trainers", "hits": [{"variant": "Velm0ra", "offset": 0, "length": 7}]}

@@ -1,0 +1,189 @@
+"""Verdicts as a regression set: the checks behind judged findings, run again under today's rules."""
+
+from __future__ import annotations
+
+import asyncio
+from collections import Counter, defaultdict
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
+
+from workbench.agent.agent import Agent
+from workbench.agent.recorded_pool import RecordedPool
+from workbench.agent.runtime import Runtime
+from workbench.agent.skills.library import Skills
+from workbench.config.policy import Policy
+from workbench.config.settings import Settings
+from workbench.core.catalog import Catalog
+from workbench.core.display import Displayable
+from workbench.core.errors import UsageError
+from workbench.core.finding import Finding, reported_findings
+from workbench.core.jsontext import Json, dumps, loads
+from workbench.core.rates import counted
+from workbench.core.trace import Step, Trace
+from workbench.gateway.gateway import Gateway
+from workbench.store.traces import Traces
+from workbench.text.redact import PLACEHOLDER
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+_AT_ONCE = 4
+#: In the order in which they matter. ``lost`` and ``fixed`` are the flips.
+CHANGES = ("lost", "fixed", "regraded", "error", "same")
+_COLUMNS = (
+    *("finding_id", "subject", "kind", "summary", "verdict", "change", "flipped"),
+    *("severity", "severity_now", "confidence", "confidence_now", "remark", "trace_id"),
+)
+
+
+@dataclass(repr=False)
+class Recheck(Displayable):
+    """What today's rules make of the findings that have a verdict.
+
+    A confirmed finding that is no longer reported is ``lost``; a false positive that is no longer reported is ``fixed``.
+    """
+
+    rows: list[Json]
+
+    def __repr__(self) -> str:
+        return f"<Recheck: {self.summary}>"
+
+    @property
+    def counts(self) -> dict[str, int]:
+        counts = Counter(row["change"] for row in self.rows)
+        return {change: counts[change] for change in CHANGES}
+
+    @property
+    def ok(self) -> bool:
+        """Whether every check ran, and every confirmed finding is still reported."""
+        return not (self.counts["lost"] or self.counts["error"])
+
+    @property
+    def summary(self) -> str:
+        counts = self.counts
+        parts = {
+            "lost": f"{counted(counts['lost'], 'confirmed finding')} lost",
+            "fixed": f"{counted(counts['fixed'], 'false positive')} fixed",
+            "regraded": f"{counts['regraded']:,} regraded",
+            "error": f"{counts['error']:,} could not be checked",
+        }
+        said = ", ".join(part for change, part in parts.items() if counts[change])
+        flips = f"{counts['lost'] + counts['fixed']:,} of {counted(len(self.rows), 'verdict')} would flip"
+        return f"{flips}{': ' if said else ''}{said}" if self.rows else "No finding has a verdict yet"
+
+    def to_frame(self) -> pd.DataFrame:
+        """A row a judged finding, the flips first."""
+        import pandas as pd
+
+        return pd.DataFrame(self.rows, columns=list(_COLUMNS))
+
+
+class Rechecker:
+    """Reads go to today's servers and no write is sent. The new runs are stored with the origin "eval"."""
+
+    def __init__(self, runtime: Runtime, settings: Settings, skills: Skills, model: str) -> None:
+        self._runtime, self._settings, self._skills, self._model = runtime, settings, skills, model
+        self._slots = asyncio.Semaphore(_AT_ONCE)
+
+    async def run(self, findings: list[Finding]) -> Recheck:
+        await self._runtime.check_model(self._model)
+        await self._runtime.gateway.catalog()
+        by_step = defaultdict[tuple[str, int], list[Finding]](list)
+        for finding in findings:
+            by_step[finding.trace_id, finding.steps[-1] if finding.steps else 0].append(finding)
+        groups = await asyncio.gather(*(self._rows(*place, judged) for place, judged in by_step.items()))
+        return Recheck(sorted((row for rows in groups for row in rows), key=lambda row: CHANGES.index(row["change"])))
+
+    async def _rows(self, trace_id: str, number: int, judged: list[Finding]) -> list[Json]:
+        store = self._runtime.gateway.store
+        try:
+            async with self._slots:
+                before = Traces(store).get(trace_id)
+                step = next((step for step in before.steps if step.step == number and _reported(step)), None)
+                if step is None:
+                    raise UsageError("No tool reported it, so there is no check to run again.")
+                skill, given = _entry(before, step)
+                after = await self._again(before, step, skill, _without_placeholders(given))
+            after = after.stored or after
+            _require_same_checks(before, after, step.tool, self._runtime.gateway.listing.catalog)
+        except UsageError as error:
+            return [_row(finding, "error", None, str(error), None) for finding in judged]
+        remarks = ["Redacted values were left out of its input."] if PLACEHOLDER.search(dumps(given)) else []
+        if skill and self._model == "local" and any(each.kind == "model" for each in before.steps):
+            remarks.append("A model judged it then, and none did now.")
+        earlier = {(each.subject, each.kind) for old in before.steps for each in _reported(old)}
+        found = [each for new in after.steps if new.tool == step.tool for each in _reported(new)]
+        return [_compared(finding, found, earlier, " ".join(remarks), after.id) for finding in judged]
+
+    async def _again(self, before: Trace, step: Step, skill: str | None, given: Json) -> Trace:
+        live = self._runtime.gateway
+        pool = RecordedPool(before, live.listing.catalog, self._runtime.workspace, live)
+        gateway = Gateway(pool, live.store, Policy(self._settings))
+        if skill:
+            agent = Agent(Runtime(gateway, self._runtime.workspace, self._settings))
+            return await agent.run_skill(self._skills, skill, given, self._model, {}, {"origin": "eval"})
+        with await gateway.start("call", step.tool or "", origin="eval") as run:
+            await gateway.call(run, step.tool or "", given)
+            return run.finish("completed")
+
+
+def _entry(trace: Trace, step: Step) -> tuple[str | None, Json]:
+    """The skill that led to a step and its input; or, for a call by itself, no skill and its arguments."""
+    if trace.kind == "skill":
+        return trace.skill, trace.detail.get("input") or {}
+    if "skill_step" not in step.detail or step.detail.get("by_model"):
+        return None, step.arguments or {}
+    by_number, outermost = {each.step: each for each in trace.steps}, None
+    while step.parent in by_number and step.parent < step.step:
+        step = by_number[step.parent]
+        outermost = step if step.kind == "skill" else outermost
+    if outermost:
+        return outermost.tool, outermost.arguments or {}
+    planned = [call for each in trace.steps for call in each.detail.get("planned", ()) if call["name"] == trace.skill]
+    if len(planned) != 1:
+        raise UsageError("Its trace does not hold the input of the skill that reported it.")
+    return trace.skill, planned[0]["arguments"]
+
+
+def _without_placeholders(given: Json) -> Any:
+    """A placeholder is never sent, and the value behind it was never stored."""
+    return loads(PLACEHOLDER.sub("(redacted)", dumps(given)))
+
+
+def _require_same_checks(before: Trace, after: Trace, reporter: str | None, catalog: Catalog) -> None:
+    """A finding that is gone because a check broke has not flipped."""
+    effects = {tool.name: tool.effect for tool in catalog}
+    if effects.get(reporter or "", "read") != "read":
+        raise UsageError(f"{reporter} is not a read tool, so it is not called again.")
+    failed_then = {step.tool for step in before.steps if step.status == "failed"}
+    for step in after.steps:
+        if step.status == "failed" and step.tool not in failed_then and effects.get(step.tool or "", "read") == "read":
+            raise UsageError(f"{step.tool}: {step.error}")
+    if after.status != "completed" and not any(step.ok and step.tool == reporter for step in after.steps):
+        raise UsageError(after.answer or f"The run ended as {after.status}.")
+
+
+def _reported(step: Step) -> list[Finding]:
+    result = step.result if step.kind == "call_tool" and step.ok else None
+    return reported_findings(result, trace_id=step.trace_id, step=step.step, tool=step.tool or "", at=0, origin="eval")
+
+
+def _compared(old: Finding, found: list[Finding], earlier: set[tuple[str, str]], remark: str, trace_id: str) -> Json:
+    about = [each for each in found if each.subject == old.subject]
+    same_kind = [each for each in about if each.kind == old.kind]
+    # A rule change may leave the subject flagged for a lesser reason. That is the same finding, graded anew.
+    candidates = same_kind or [each for each in about if (each.subject, each.kind) not in earlier]
+    new = next((each for each in candidates if each.summary == old.summary), candidates[0] if candidates else None)
+    if new is None:
+        return _row(old, "lost" if old.verdict == "confirmed" else "fixed", None, remark, trace_id)
+    renamed = "" if same_kind else f"Now reported as {new.kind}. "
+    change = "regraded" if renamed or new.severity != old.severity else "same"
+    return _row(old, change, new, (renamed + remark).strip(), trace_id)
+
+
+def _row(old: Finding, change: str, new: Finding | None, remark: str, trace_id: str | None) -> Json:
+    values = (
+        *(old.id, old.subject, old.kind, old.summary, old.verdict, change, change in ("lost", "fixed")),
+        *(old.severity, new and new.severity, old.confidence, new and new.confidence, remark, trace_id),
+    )
+    return dict(zip(_COLUMNS, values, strict=True))

@@ -1,0 +1,42 @@
+"""``%findings``: the findings explorer."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from workbench.magics.common import Parser, add_magic, current
+
+if TYPE_CHECKING:
+    from IPython.core.interactiveshell import InteractiveShell
+
+_FILTERS = ("severity", "kind", "subject", "source")
+
+_parser = Parser("%findings")
+_parser.add_argument("--review", action="store_true", help="start with those that wait for a verdict")
+_parser.add_argument("--since", metavar="WHEN", help="from a date, a time, or an age such as 7d")
+_parser.add_argument("--until", metavar="WHEN", help="before a date, a time or an age")
+_parser.add_argument("--severity", choices=("high", "medium", "low", "info"), help="start with this severity")
+for _name in _FILTERS[1:]:
+    _parser.add_argument(f"--{_name}", help=f"start with this {_name}")
+
+
+def _findings(shell: InteractiveShell, line: str) -> object:
+    """Review findings: filter them, read their evidence, and confirm or dismiss them.
+
+    explorer = %findings --review
+    explorer.to_frame()     # the ticked findings, else all that pass the filters
+    explorer.export("reviewed.xlsx")
+    """
+    from workbench.core import clock
+    from workbench.ui.finding_explorer import FindingExplorer
+
+    arguments, workbench = _parser.parse(line), current(shell)
+    zone = workbench.settings.timezone
+    filters = {name: value for name in _FILTERS if (value := getattr(arguments, name))}
+    filters |= {"state": "to_review"} if arguments.review else {}
+    since, until = clock.epoch(arguments.since, zone), clock.epoch(arguments.until, zone)
+    return FindingExplorer(workbench.store, zone, since, until, filters)
+
+
+def register(shell: InteractiveShell) -> None:
+    add_magic(shell, "findings", _findings, _parser)

@@ -1,0 +1,105 @@
+"""Pages and counts of findings, for a view that never holds them all."""
+
+from collections import Counter
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from datetime import UTC, date, datetime, time, timedelta, tzinfo
+from typing import Any
+
+from workbench.core.finding import Finding
+from workbench.core.jsontext import dumps
+from workbench.store.database import Store, between
+from workbench.store.findings import SELECT, finding_from
+
+_STATE = "coalesce(verdict, iif(needs_review, 'to_review', 'unreviewed'))"
+_FACETS = {"state": _STATE, **{name: name for name in ("severity", "kind", "subject", "source", "origin")}}
+_SORTS = {**_FACETS, "severity": "rank", "confidence": "confidence", "created_at": "created_at", "summary": "summary"}
+_FROM = "FROM findings INDEXED BY findings_by_rank"
+#: Every time zone's midnight falls on a quarter of an hour.
+_QUARTER = 900
+#: The filter's value for a facet that is empty.
+NONE = "(none)"
+
+
+@dataclass(frozen=True)
+class Selection:
+    """Findings in a period that hold ``search`` and pass every filter: a facet, ``day``, or a least ``confidence``."""
+
+    since: float | None = None
+    until: float | None = None
+    search: str = ""
+    filters: Mapping[str, str] = field(default_factory=dict)
+    sort: str | None = None
+    descending: bool = False
+
+    def without(self, *names: str) -> "Selection":
+        return replace(self, filters={name: value for name, value in self.filters.items() if name not in names})
+
+
+class FindingPages:
+    def __init__(self, store: Store, zone: tzinfo = UTC) -> None:
+        self._store, self._zone = store, zone
+
+    def count(self, selection: Selection) -> int:
+        where, values = self._where(selection)
+        # With no condition at all, SQLite counts an index's pages and not its entries.
+        rows = self._store.query(f"SELECT count(*) {f'{_FROM} WHERE {where}' if values else 'FROM findings'}", values)
+        return int(rows[0][0])
+
+    def page(self, selection: Selection, offset: int = 0, limit: int = -1) -> list[Finding]:
+        """The gravest first, and then the newest, unless sorted."""
+        numbers = [row[0] for row in self._ordered("rowid", selection, offset, limit)]
+        select = f"{SELECT} JOIN (SELECT key, value FROM json_each(?)) ON findings.rowid = value ORDER BY key"
+        return list(map(finding_from, self._store.stream(select, [dumps(numbers)])))
+
+    def ids(self, selection: Selection) -> list[str]:
+        return [row[0] for row in self._ordered("id", selection, 0, -1)]
+
+    def tally(self, facet: str, selection: Selection, most: int = -1) -> dict[str, int]:
+        """A facet's most frequent values. Its own filter is left out, so that the other choices stay in sight."""
+        where, values = self._where(selection.without(facet))
+        select = f"SELECT {_FACETS[facet]}, count(*) {_FROM} WHERE {where} GROUP BY 1 ORDER BY 2 DESC, 1 LIMIT ?"
+        return {value or NONE: count for value, count in self._store.query(select, [*values, most])}
+
+    def days(self, selection: Selection) -> dict[date, Counter[str]]:
+        """Each day's findings by severity, in order of day."""
+        where, values = self._where(selection.without("day"))
+        quarter = f"CAST(created_at / {_QUARTER} AS INTEGER)"
+        days: dict[date, Counter[str]] = {}
+        select = f"SELECT {quarter}, severity, count(*) {_FROM} WHERE {where} GROUP BY 1, 2"
+        for start, severity, count in self._store.query(select, values):
+            days.setdefault(datetime.fromtimestamp(start * _QUARTER, self._zone).date(), Counter())[severity] += count
+        return days
+
+    def confidences(self, selection: Selection) -> dict[tuple[int, str | None], int]:
+        """How many findings there are of each whole percent of confidence and each verdict, whatever their state."""
+        where, values = self._where(selection.without("state", "confidence"))
+        select = (
+            f"SELECT CAST(confidence * 100 + 1e-6 AS INTEGER), verdict, count(*) {_FROM} WHERE {where} GROUP BY 1, 2"
+        )
+        return {(percent, verdict): count for percent, verdict, count in self._store.query(select, values)}
+
+    def _ordered(self, column: str, selection: Selection, offset: int, limit: int) -> list[Any]:
+        where, values = self._where(selection)
+        first = f"{_SORTS[selection.sort]}{' DESC' * selection.descending}, " if selection.sort in _SORTS else ""
+        select = f"SELECT {column} {_FROM} WHERE {where} ORDER BY {first}rank, created_at DESC LIMIT ? OFFSET ?"
+        return self._store.query(select, [*values, limit, offset])
+
+    def _where(self, selection: Selection) -> tuple[str, list[Any]]:
+        period, bounds = between("created_at", selection.since, selection.until)
+        conditions, values = [period], list[Any](bounds)
+        for name, value in selection.filters.items():
+            if name in _FACETS:
+                conditions.append(f"{_FACETS[name]} = ?")
+                values.append("" if value == NONE else value)
+            elif name == "confidence":
+                conditions.append("confidence >= ?")
+                values.append(float(value) - 1e-8)
+            elif name == "day":
+                start = datetime.combine(date.fromisoformat(value), time(), self._zone)
+                conditions.append("created_at >= ? AND created_at < ?")
+                values += [start.timestamp(), (start + timedelta(days=1)).timestamp()]
+        if selection.search:
+            conditions.append("(instr(searched, ?) OR instr(lower(note), ?))")
+            values += [selection.search.casefold()] * 2
+        return " AND ".join(conditions), values
