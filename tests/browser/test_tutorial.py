@@ -1,0 +1,61 @@
+"""The first tutorial, as an analyst goes through it."""
+
+import nbformat
+from nbconvert import HTMLExporter
+from playwright.sync_api import expect
+
+from workbench.core.bundled import bundled
+
+TUTORIAL = bundled("notebooks") / "01_first_trace.ipynb"
+ROWS = "tbody > tr[data-id]"
+
+
+def place_of(text):
+    cells = nbformat.read(TUTORIAL, 4).cells
+    return next(index for index, cell in enumerate(cells) if cell.cell_type == "code" and text in cell.source)
+
+
+def test_the_first_tutorial(lab, tab):
+    notebook = lab.open(TUTORIAL)
+    tools, steps, scores = map(place_of, ("%mcp tools", "%trace", "%evaluate"))
+    notebook.run(*range(steps + 1))
+    explorer, table = notebook.widget(tools), notebook.widget(steps)
+    expect(table.locator(ROWS)).to_have_count(0)
+
+    explorer.get_by_label("Search tools").fill("keywords")
+    expect(explorer.get_by_role("option")).to_have_count(1)
+    explorer.get_by_role("button", name="Call").click()
+    expect(explorer.locator(".wb-outcome")).to_contain_text("No suggestions came in")
+    expect(table.locator(ROWS)).to_have_count(1)
+
+    notebook.run(*range(steps + 1, place_of("table.to_frame")))
+    expect(table.locator(ROWS)).to_have_count(5)
+    table.get_by_label("Search").fill("contact")
+    expect(table.locator(ROWS)).to_have_count(1)
+    assert notebook.evaluate("table.to_frame()['tool'].tolist()") == ["feedback.submit_improvement_suggestion"]
+    table.get_by_label("Search").press("ArrowDown")
+    lab.page.keyboard.press("Enter")
+    expect(table.locator(".wb-detail")).to_contain_text("[email#")
+    table.get_by_label("Search").fill("")
+    table.get_by_label("Status").select_option("failed")
+    expect(table.locator(ROWS)).to_contain_text(["算了不说了"])
+    table.get_by_label("Status").select_option("")
+    table.get_by_role("columnheader", name="Duration").click()
+    expect(table.get_by_role("columnheader", name="Duration")).to_have_attribute("aria-sort", "ascending")
+    assert notebook.evaluate("table.to_frame()['duration_ms'].is_monotonic_increasing")
+
+    notebook.run(*range(place_of("table.to_frame"), place_of("%mcp disconnect") + 1))
+    expect(notebook.output(place_of("%report"))).to_contain_text("5 calls went to 3 tools")
+    expect(notebook.output(scores).locator(".wb-chart .main-svg").first).to_be_visible()
+    assert lab.errors == []
+
+    notebook.reopen()
+    expect(notebook.output(steps).locator("table.wb-table").first).to_contain_text("算了不说了")
+    expect(notebook.output(tools).get_by_text("Last call")).to_be_visible()
+    expect(lab.page.get_by_text("model not found")).to_have_count(0)
+
+    exported = notebook.path.with_suffix(".html")
+    exported.write_text(HTMLExporter().from_filename(str(notebook.path))[0], encoding="utf-8")
+    page = tab(exported).page
+    expect(page.locator("table.wb-table", has_text="算了不说了").first).to_be_visible()
+    expect(page.locator(".wb-chart > img").first).to_be_visible()

@@ -1,0 +1,61 @@
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from tests.support.servers import depot
+from workbench import Workbench
+from workbench.text.redact import PLACEHOLDER, Redactor
+
+PRIVATE = [
+    "lin.wei@example.com",
+    "13812345678",
+    "+1 415-555-0132",
+    "11010519491231002X",
+    "sk-ant-api03-" + "aB3" * 14,
+    "ghp_" + "aB3d" * 9,
+    "AKIA" + "Z7QX" * 4,
+    "ORD-20261225",
+    "hunter2-of-the-server",
+]
+
+
+@pytest.fixture(scope="module")
+def wb(tmp_path_factory):
+    home = tmp_path_factory.mktemp("redaction")
+    (home / "workbench.toml").write_text("[redaction]\npatterns = { order = 'ORD-\\d{8}' }")
+    server = depot.entry(home / "ledger") | {"env": {"DEPOT_TOKEN": PRIVATE[-1]}}
+    with Workbench(home, {"mcpServers": {"depot": server}}) as opened:
+        yield opened
+
+
+@pytest.mark.parametrize("frame", ["Reach me at {} today", "请联系{}，谢谢"])
+@pytest.mark.parametrize("private", PRIVATE)
+def test_the_caller_gets_the_real_value_and_no_file_or_view_does(wb, frame, private):
+    text = frame.format(private)
+    step = wb.call("mirror", {"value": text})
+    stored = wb.trace(step.trace_id).steps[0]
+    assert step.result == {"value": text}
+    assert PLACEHOLDER.sub("{}", stored.result["value"]) == frame
+    assert stored.arguments == stored.result
+    assert private not in step._repr_html_() + repr(step)
+    assert not any(private.encode() in path.read_bytes() for path in wb.home.rglob("*") if path.is_file())
+
+
+@pytest.mark.parametrize("text", ["2026-12-25 14:03:09", "10.20.30.40", "1766671389", "v1.24.3", "共 12,345.67 元"])
+def test_ordinary_figures_stay(text):
+    assert Redactor(b"key").text(text) == text
+
+
+def test_a_placeholder_is_never_sent_to_a_tool(wb):
+    stored = wb.trace(wb.call("mirror", {"value": PRIVATE[0]}).trace_id).steps[0]
+    assert wb.call("mirror", stored.arguments).error_kind == "invalid_arguments"
+
+
+@settings(derandomize=True, max_examples=100, deadline=None)
+@given(st.lists(st.sampled_from([*PRIVATE[:7], "价格", "cheap", "😀"]), max_size=6), st.integers(0, 6))
+def test_evidence_offsets_follow_the_redacted_text(parts, place):
+    text = " ; ".join([*parts[:place], "BRAND", *parts[place:]])
+    redactor = Redactor(b"key")
+    moved = redactor.value({"text": text, "offset": text.index("BRAND"), "length": 5})
+    assert moved["text"][moved["offset"] :][: moved["length"]] == "BRAND"
+    assert redactor.text(moved["text"]) == moved["text"]
