@@ -25,7 +25,7 @@ class Host:
     def __getattr__(self, name):
         return lambda *args, **options: self.portal.call(partial(getattr(self.client, name), *args, **options))
 
-    def text(self, name, **arguments):
+    def text(self, name, /, **arguments):
         return self.call_tool(name, arguments).content[0].text
 
 

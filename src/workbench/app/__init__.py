@@ -6,6 +6,7 @@ from workbench.app.agent import AgentApi
 from workbench.app.calls import CallsApi
 from workbench.app.demo import DemoApi
 from workbench.app.evals import EvalsApi
+from workbench.app.exchange import ExchangeApi
 from workbench.app.findings import FindingsApi
 from workbench.app.health import HealthApi
 from workbench.app.reports import ReportsApi
@@ -13,7 +14,9 @@ from workbench.app.skills import SkillsApi
 from workbench.app.traces import TracesApi
 
 
-class Workbench(ReportsApi, HealthApi, AgentApi, EvalsApi, DemoApi, SkillsApi, CallsApi, TracesApi, FindingsApi):
+class Workbench(
+    ReportsApi, HealthApi, AgentApi, EvalsApi, DemoApi, SkillsApi, CallsApi, TracesApi, ExchangeApi, FindingsApi
+):
     """A workspace, its store, and connections to its MCP servers. Use it as a context manager, or ``close()`` it.
 
     ``home`` holds mcp.json, workbench.toml, skills/ and probes.yaml, all optional, and the store. The default is

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 
+from workbench.core import clock
 from workbench.core.jsontext import Json, content_hash
 from workbench.gateway.gateway import Gateway
 from workbench.gateway.run import Run
@@ -14,6 +15,8 @@ from workbench.store.traces import Traces
 #: Keeps a run's pending calls for ``resume``, and ends its trace as waiting.
 Suspend = Callable[[Run], object]
 _REMEMBERED = 1000
+#: Later than this after a decision, the same call is a new one.
+OUTCOME_SECONDS = 600
 _WAITING = ("awaiting_approval", "running")
 
 
@@ -50,9 +53,10 @@ class HeldCalls:
         if not found:
             return None
         trace = Traces(store).get(trace_id)
+        if clock.now() - (trace.ended_at or 0) > OUTCOME_SECONDS:
+            return None
         if trace.status != "completed":
             return results.text(f"The held call did not succeed. {trace.answer}", failed=True)
-        # The stored result is redacted, so it may no longer fit the tool's output schema; clients check anyway.
         structured = {"structuredContent": trace.result} if isinstance(trace.result, dict) else {}
         return results.text(trace.result) | structured
 

@@ -15,8 +15,8 @@ class Catalogs:
     def __init__(self, store: Store) -> None:
         self._store = store
 
-    def save(self, catalog: Catalog) -> None:
-        now = clock.now()
+    def save(self, catalog: Catalog, seen_at: float | None = None) -> None:
+        now = seen_at or clock.now()
 
         def change(db: Connection) -> None:
             seen = (

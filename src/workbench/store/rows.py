@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Sequence
 from typing import Any
 
@@ -23,6 +24,8 @@ TRACE_FIELDS = (
 MAX_VALUE = 8_000_000
 EXCERPT = 100_000
 MAX_ERROR = 10_000
+
+_SURROGATE = re.compile("[\ud800-\udfff]").search
 
 Row = tuple[Any, ...]
 
@@ -73,6 +76,15 @@ def step_row(step: Step) -> Row:
         *(step.duration_ms, step.origin, step.attempts, step.parent, step.error),
         *(_json(step.arguments), _json(step.detail or None), _json(step.result)),
     )
+
+
+def imported_row(step: Step, redactor: Redactor) -> list[Any]:
+    """``step_row(redacted_step(step))`` for a step of plain JSON values. Most hold nothing to hide, and take a short cut."""
+    row = list(step_row(step))
+    text = f"{step.tool}\n{step.error}\n{row[-3]}\n{row[-2]}\n{row[-1]}"
+    if len(text) <= MAX_ERROR and not _SURROGATE(f"{step.tool}{step.error}") and redactor.clears(text):
+        return row
+    return list(step_row(redacted_step(step, redactor)))
 
 
 def trace_row(trace: Trace) -> Row:

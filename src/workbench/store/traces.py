@@ -90,6 +90,17 @@ class Traces:
         parameters = [*bounds, *([tool] if tool else []), *origins]
         return map(rows.step_from, self._store.stream(select + " DESC" * newest_first, parameters))
 
+    def whole(self, since: float | None = None, until: float | None = None) -> Iterator[tuple[Trace, list[str | None]]]:
+        """Each trace that began in the period, oldest first, with its ended steps and the source of each."""
+        self._settle()
+        period, bounds = between("started_at", since, until)
+        traces = f"SELECT {', '.join(TRACE_FIELDS)} FROM traces WHERE {period} ORDER BY started_at"
+        steps = f"SELECT {', '.join(STEP_FIELDS)}, source FROM steps WHERE trace_id = ? AND link NOT NULL ORDER BY step"
+        for trace in map(rows.trace_from, self._store.stream(traces, bounds)):
+            found = self._store.query(steps, (trace.id,))
+            trace.steps = [rows.step_from(row) for row in found]
+            yield trace, [row[-1] for row in found]
+
     def _settle(self) -> None:
         # A store that cannot be written can still be read.
         with suppress(StoreError):

@@ -10,7 +10,7 @@ from typing import Any
 from urllib.parse import quote
 
 from workbench.core.jsontext import Json, dumps
-from workbench.text.sensitive import PERSONAL_FIELD, SECRET_FIELD, SHAPES, Shape
+from workbench.text.sensitive import PERSONAL_FIELD, SECRET_FIELD, SHAPES, SIGN_PATTERNS, SIGNS, Shape
 
 #: For example ``[email#3fa9c1d2]``. The digits are a keyed hash, so equal values stay equal within a workspace.
 PLACEHOLDER = re.compile(r"\[[a-z_]{1,32}#[0-9a-f]{8}\]")
@@ -30,6 +30,8 @@ class Redactor:
         own = [Shape(label, re.compile(pattern)) for label, pattern in (patterns or {}).items()]
         self._shapes = [*own, *(shape for shape in SHAPES if shape.label not in keep)]
         self._literals: list[Shape] = []
+        self._signs = list(SIGNS)
+        self._has_own = bool(own)
         # Field names, tool names and statuses come back on every call.
         self._short_text = lru_cache(maxsize=4096)(self._text)
 
@@ -38,6 +40,7 @@ class Redactor:
         for secret in secrets:
             if len(secret) >= MIN_SECRET_LENGTH:
                 self._secrets |= {secret, quote(secret, safe=""), dumps(secret)[1:-1]}
+        self._signs = [*SIGNS, *(dumps(secret)[1:-1].casefold() for secret in self._secrets)]
         if self._secrets:
             longest_first = sorted(self._secrets, key=len, reverse=True)
             self._literals = [Shape("secret", re.compile("|".join(map(re.escape, longest_first))))]
@@ -45,6 +48,13 @@ class Redactor:
 
     def text(self, text: str) -> str:
         return self._short_text(text) if len(text) <= 80 else self._text(text)
+
+    def clears(self, json_text: str) -> bool:
+        """A quick test, for bulk work, that ``value`` would surely leave the value of this JSON text as it is."""
+        if self._has_own or (len(json_text) > MAX_DEPTH and json_text.count("{") + json_text.count("[") >= MAX_DEPTH):
+            return False
+        folded, (digits, keys) = json_text.casefold(), SIGN_PATTERNS
+        return not (any(map(folded.__contains__, self._signs)) or digits.search(folded) or keys.search(folded))
 
     def secrets_only(self, text: str) -> str:
         """For text that holds examples rather than people's data, such as a tool's definition."""

@@ -86,3 +86,14 @@ SHAPES = (
         _DIGITS,
     ),
 )
+
+#: JSON text with none of these, in any letter case, and no match of the two patterns, holds no shape or secret field.
+#: A new shape needs its sign here.
+SIGNS = (
+    *("@", "pass", "secret", "token", "authorization", "cookie", "密", "口令", "bearer ", "basic ", "-----b"),
+    *("github_", "glpat", "xox", "akia", "asia", "ltai", "aiza", "eyj"),
+)
+SIGN_PATTERNS = (
+    re.compile(r"[\d+](?:(?<=\+)\d|(?:[ .()（）-]{0,2}\d){9})"),
+    re.compile(r"[-_k](?:(?<=k[-_])[\w-]{16}|(?<=_)[a-z0-9_]{20}|(?:(?<=[ies]k)|(?<=[ies][-_]k))ey)"),
+)

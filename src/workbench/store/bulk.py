@@ -1,0 +1,190 @@
+"""Adding traces that were recorded elsewhere, many to a transaction."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field, replace
+from functools import lru_cache
+from operator import itemgetter
+from sqlite3 import Connection
+from typing import Any
+
+from workbench.core.finding import Finding, reported_findings
+from workbench.core.jsontext import Json
+from workbench.core.trace import CALL_KINDS, USAGE_ORIGINS, Step, Trace
+from workbench.store import rows
+from workbench.store.chain import linked
+from workbench.store.database import Store, slots
+from workbench.store.findings import Findings
+from workbench.store.recorder import INSERT_TRACE
+from workbench.store.rows import STEP_FIELDS, TRACE_FIELDS
+
+#: A batch holds the write lock for about a tenth of a second, which a kernel or a proxy can wait for.
+BATCH_STEPS = 4000
+_BATCH_CHARACTERS = 16_000_000
+_LONG_TRACE = 10_000
+#: In a trace's detail. Only a trace that has it takes further steps.
+MARK = "imported_from"
+_INSERT_STEP = (
+    f"INSERT INTO steps ({', '.join(STEP_FIELDS)}, source, link, hash) VALUES ({slots(STEP_FIELDS)}, ?, ?, ?)"
+)
+_NUMBER, _KIND, _START, _TOOL, _STATUS, _DURATION, _ORIGIN, _PARENT, _ERROR, _RESULT = (
+    STEP_FIELDS.index(name)
+    for name in ("step", "kind", "started_at", "tool", "status", "duration_ms", "origin", "parent", "error", "result")
+)
+_SOURCE = len(STEP_FIELDS)
+
+
+@dataclass(slots=True)
+class _Arrivals:
+    #: Each is the values of ``STEP_FIELDS``, then its source.
+    steps: list[list[Any]] = field(default_factory=list)
+    facts: Json = field(default_factory=dict)
+
+
+class Loader:
+    """Redacts, numbers and chains. A trace's steps may come in any number of batches, and of imports."""
+
+    def __init__(self, store: Store, file_name: str) -> None:
+        self._store, self._redactor, self._file_name = store, store.redactor, file_name
+        self._arrivals: dict[str, _Arrivals] = {}
+        self._count = self._characters = 0
+        self._stored_id = lru_cache(1024)(self._redacted_id)
+        #: How many traces and steps were added, and how many steps the store had already.
+        self.traces = self.steps = self.known = 0
+        #: Traces that took no steps because their seal is broken.
+        self.damaged: set[str] = set()
+
+    def add_step(self, step: Step, source: str) -> None:
+        """``step.step`` and ``step.parent`` are the file's own numbers, or -1 and None. ``source`` is its identity."""
+        step.trace_id = self._stored_id(step.trace_id)
+        row = rows.imported_row(step, self._redactor)
+        self._characters += len(row[-1] or "") + len(row[-2] or "") + len(row[-3] or "")
+        row.append(source)
+        self._for(step.trace_id).steps.append(row)
+
+    def add_facts(self, trace_id: str, facts: Json) -> None:
+        """Fields of ``Trace``. Those that are never given are worked out from the steps."""
+        self._characters += len(str(facts))
+        self._for(self._stored_id(trace_id)).facts |= facts
+
+    def flush(self) -> None:
+        arrivals, self._arrivals, self._count, self._characters = self._arrivals, {}, 0, 0
+        if not arrivals:
+            return
+        select = f"SELECT {', '.join(TRACE_FIELDS)}, links, head, seal FROM traces WHERE id IN ({slots([*arrivals])})"
+        with self._store.transaction() as db:
+            earlier = {row[0]: row for row in db.execute(select, [*arrivals])}
+            steps: list[list[Any]] = []
+            traces = [
+                row
+                for key, arrived in arrivals.items()
+                if (row := self._merged(db, key, arrived, earlier.get(key), steps))
+            ]
+            db.executemany(INSERT_TRACE.replace("INSERT", "REPLACE"), traces)
+            db.executemany(_INSERT_STEP, steps)
+            Findings(self._store).add(finding for row in steps if row[_RESULT] for finding in _findings(row))
+        self.steps += len(steps)
+        self.traces += len(arrivals) - len(earlier)
+
+    def _for(self, trace_id: str) -> _Arrivals:
+        new = trace_id not in self._arrivals
+        # Where it can, a batch ends between traces, so that a trace's steps are put in order together.
+        if self._count >= (BATCH_STEPS if new else 3 * BATCH_STEPS) or self._characters >= _BATCH_CHARACTERS:
+            self.flush()
+        self._count += 1
+        return self._arrivals.get(trace_id) or self._arrivals.setdefault(trace_id, _Arrivals())
+
+    def _redacted_id(self, trace_id: str) -> str:
+        return self._redactor.text(trace_id).encode(errors="replace").decode()
+
+    def _merged(
+        self, db: Connection, trace_id: str, arrived: _Arrivals, earlier: rows.Row | None, out: list[list[Any]]
+    ) -> rows.Row | None:
+        """The trace's new row, if it changes. Its new steps go to ``out``."""
+        links, head, trace, seen = 0, "", None, set()
+        if earlier:
+            *fields, links, head, seal = earlier
+            trace = rows.trace_from(fields)
+            if MARK not in trace.detail:
+                self.known += len(arrived.steps)
+                return None
+            if seal != linked(head, fields):
+                self.damaged.add(trace_id)
+                return None
+            seen = _sources(db, trace_id, links, arrived.steps)
+        fresh = []
+        for row in arrived.steps:
+            if row[_SOURCE] not in seen:
+                seen.add(row[_SOURCE])
+                fresh.append(row)
+        self.known += len(arrived.steps) - len(fresh)
+        if not fresh and not arrived.facts:
+            return None
+        head = _chain(fresh, links, head)
+        out += fresh
+        trace = self._described(trace_id, trace, fresh, arrived.facts)
+        new = rows.trace_row(trace)
+        return (*new, None, links + len(fresh), head, linked(head, new))
+
+    def _described(self, trace_id: str, trace: Trace | None, fresh: list[list[Any]], facts: Json) -> Trace:
+        if trace is None:
+            start, origin = (fresh[0][_START], fresh[0][_ORIGIN]) if fresh else (facts["started_at"], "imported")
+            name = self._redactor.text(self._file_name)
+            trace = Trace(trace_id, "import", start, f"Imported from {name}", "completed", origin=origin)
+            trace.detail[MARK] = name
+        if fresh:
+            trace.started_at = min(trace.started_at, *(row[_START] for row in fresh))
+            trace.ended_at = max(trace.ended_at or 0.0, *(row[_START] + (row[_DURATION] or 0) / 1000 for row in fresh))
+            last = fresh[-1]
+            if last[_KIND] in CALL_KINDS or last[_KIND] == "model":
+                trace.status = "failed" if last[_STATUS] == "failed" else "completed"
+                said = rows.parsed(last[_RESULT]) if last[_KIND] == "model" else None
+                trace.answer = last[_ERROR] or (said if isinstance(said, str) else None)
+        if facts:
+            detail = facts.get("detail", {}) | {MARK: trace.detail[MARK]}
+            trace = rows.redacted_trace(replace(trace, **facts | {"detail": trace.detail | detail}), self._redactor)
+        return trace
+
+
+def _chain(fresh: list[list[Any]], links: int, head: str) -> str:
+    """Put the steps in order, number them on from ``links``, and give each its link and hash."""
+    if min(map(itemgetter(_NUMBER), fresh), default=-1) >= 0:
+        fresh.sort(key=itemgetter(_NUMBER))
+    numbers: dict[int, int] = {}
+    for number, row in enumerate(fresh, links + 1):
+        if (parent := row[_PARENT]) is not None:
+            # A parent from an earlier batch is known only while the file's numbers are the store's.
+            row[_PARENT] = numbers.get(parent) or (parent if row[_NUMBER] == number > parent > 0 else None)
+        numbers[row[_NUMBER]] = number
+        row[_NUMBER] = number
+        head = linked(head, row[:_SOURCE])
+        row += (number, head)
+    return head
+
+
+def _sources(db: Connection, trace_id: str, links: int, arrived: list[list[Any]]) -> set[str]:
+    if links < _LONG_TRACE or not arrived:
+        return {source for (source,) in db.execute("SELECT source FROM steps WHERE trace_id = ?", (trace_id,))}
+    # Reading all of a long trace for each batch would take quadratic time.
+    times = [row[_START] for row in arrived]
+    select = "SELECT source FROM steps WHERE started_at BETWEEN ? AND ? AND +trace_id = ?"
+    return {source for (source,) in db.execute(select, (min(times), max(times), trace_id))}
+
+
+def _findings(row: list[Any]) -> list[Finding]:
+    counts = '"findings"' in row[_RESULT] and row[_KIND] == "call_tool" and row[_STATUS] == "ok"
+    if not counts or row[_ORIGIN] not in USAGE_ORIGINS:
+        return []
+    return reported_findings(
+        rows.parsed(row[_RESULT]),
+        trace_id=row[0],
+        step=row[_NUMBER],
+        tool=row[_TOOL] or "",
+        at=row[_START],
+        origin=row[_ORIGIN],
+    )
+
+
+def source_of(step: Step, stored: str | None = None) -> str:
+    """The identity that a step carries in an export. One that was recorded here is known by its number."""
+    return stored or f"#{step.step}"
