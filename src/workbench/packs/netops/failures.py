@@ -19,5 +19,6 @@ _KINDS: dict[Reason, FailureKind] = {
 class DeviceError(PackError):
     def __init__(self, device: str, reason: Reason, detail: str) -> None:
         message = f"{device}: {reason.replace('_', ' ')}. {detail}"
-        super().__init__(_KINDS[reason], message, reason=reason, device=device)
+        # One dead device must not cost four timeouts, nor open the tool's breaker for all the others.
+        super().__init__(_KINDS[reason], message, reason=reason, device=device, retryable=False)
         self.reason = reason

@@ -43,6 +43,10 @@ SEVERITIES: dict[str, Severity] = {
     "neighbour_cut": "high",
     "vlan_list_trap": "high",
     "vlan_in_use": "high",
+    "vlan_removed": "medium",
+    "acl_list_trap": "high",
+    "rollback_incomplete": "high",
+    "change_failed": "high",
     "route_removed": "medium",
     "acl_changed": "medium",
     "port_shutdown": "medium",
@@ -117,6 +121,7 @@ class Rules(Strict):
     #: For change windows, and for times in logs that name no zone. Default: this machine's.
     timezone: ZoneInfo | None = None
     timeout_seconds: float = Field(10, gt=0, le=60)
+    ssh_timeout_seconds: float = Field(10, gt=0, le=120)
     sample_seconds: float = Field(10, gt=0, le=60)
     thresholds: Thresholds = Thresholds()
     severities: dict[str, Severity] = {}

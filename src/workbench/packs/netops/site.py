@@ -7,8 +7,9 @@ import os
 import tempfile
 from collections.abc import Callable
 from datetime import datetime, tzinfo
+from functools import cache
 from pathlib import Path
-from typing import Annotated, Any, TypeVar
+from typing import TYPE_CHECKING, Annotated, Any, TypeVar
 from urllib.parse import quote
 
 from dateutil.tz import tzlocal
@@ -23,12 +24,16 @@ from workbench.tables import cells
 from workbench.tables.read import SUFFIXES
 from workbench.text.structured import read_yaml, validated
 
+if TYPE_CHECKING:
+    from workbench.packs.netops.snmp import Snmp
+
 T = TypeVar("T")
 
 DeviceIp = Annotated[
     str, Field(description="The device's IP address, or its name, as in the inventory.", min_length=1, max_length=100)
 ]
 Moment = Annotated[str | None, Field(description="A time such as 2026-12-31T09:30.", max_length=60)]
+Hours = Annotated[float, Field(description="How far back to look, when since is not given.", gt=0, le=24 * 366)]
 
 
 class Site:
@@ -89,7 +94,14 @@ class Site:
     def stamp(self, epoch: float) -> str:
         return datetime.fromtimestamp(epoch, self.zone).isoformat(timespec="seconds")
 
-    def epoch(self, written: str | None, default: float) -> float:
+    def window(self, since: str | None, until: str | None, hours: float, now: float) -> tuple[float, float]:
+        end = self._epoch(until, now)
+        start = self._epoch(since, end - hours * 3600)
+        if start > end:
+            raise PackError("invalid_arguments", f"since ({self.stamp(start)}) is after until ({self.stamp(end)}).")
+        return start, end
+
+    def _epoch(self, written: str | None, default: float) -> float:
         try:
             moment = cells.moment(written, self.zone)
         except ValueError as error:
@@ -105,6 +117,18 @@ class Site:
             known = self._read[str(paths[0])] = (version, read())
         value: T = known[1]
         return value
+
+
+def snmp_on_demand(site: Site) -> Callable[[], Snmp]:
+    """pysnmp is slow to import, and a server should start quickly."""
+
+    @cache
+    def snmp() -> Snmp:
+        from workbench.packs.netops.snmp import Snmp
+
+        return Snmp(site)
+
+    return snmp
 
 
 def replace_file(path: Path, text: str) -> None:

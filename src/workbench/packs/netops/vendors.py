@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 from workbench.text.structured import Strict, read_yaml, validated
 
@@ -45,6 +45,15 @@ class VlanList(Strict):
     default: str = ""
 
 
+class Filter(Strict):
+    """A command that puts the ACL in its first group on what comes in."""
+
+    match: Pattern
+    guards: Literal["interface", "ssh", "snmp"]
+    #: What happens to a packet that no rule matches.
+    unmatched: Literal["permit", "deny"] = "deny"
+
+
 class Cli(Strict):
     netmiko: str
     hier_config: str
@@ -56,6 +65,9 @@ class Cli(Strict):
     changed_at: Pattern | None = None
     #: Lines that open a section.
     sections: Pattern
+    #: Lines that open a section inside another, and the command that leaves one.
+    subsections: Pattern
+    leave: str
     #: Lines that leave a section for the top level, even when they are not set apart by indentation.
     top_level: Pattern
     #: Commands that are not configuration, or that break the session.
@@ -64,10 +76,19 @@ class Cli(Strict):
     single: list[str]
     #: Further commands that the pre-check understands. All three lists also expand abbreviations.
     known: list[str]
+    #: Default values, which a configuration does not show.
+    unshown: Pattern
+    #: Features that are on until they are negated, so that it is the negation that shows.
+    on_by_default: Pattern
     vlan_range: str
     vlan_separator: str
     vlan_lists: list[VlanList]
     access_vlan: str
+    deleting_vlan_resets_ports: bool = False
+    #: Puts a port into the link aggregation whose number is its first group, and how that one's name starts.
+    bundle: Pattern
+    bundle_name: str
+    filters: list[Filter]
     trunk: Pattern
     #: Commands that switch off a way of logging in or polling.
     locks_out: Pattern

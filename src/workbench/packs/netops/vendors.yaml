@@ -16,7 +16,9 @@ cisco_ios:
     volatile: '^(Building configuration|Current configuration|! (Last configuration|NVRAM config|No configuration)|ntp clock-period|end$)'
     changed_at: 'Last configuration change at (?P<time>\d\d:\d\d:\d\d \S+ \w{3} \w{3} +\d+ \d{4})(?: by (?P<user>\S+))?'
     sections: '(interface |vlan \d|ip(v6)? access-list (standard |extended )?\S+$|router |line |route-map |class-map |policy-map |ip dhcp pool |vrf definition |ap \S+$)'
-    top_level: '(ip (route|default-gateway|routing|ssh|http|domain|name-server|prefix-list)|access-list|snmp-server|username|aaa|ntp|logging (host|trap|buffered)|crypto|service |spanning-tree (mode|vlan \S+ (root|priority))|vtp|lldp run|cdp run)\b'
+    subsections: 'address-family '
+    leave: exit
+    top_level: '(ip (route(?!-)|default-gateway|routing|ssh|http|domain|name-server|prefix-list)|access-list|snmp-server|username|aaa|enable|ntp|logging (host|trap|buffered)|crypto|service |spanning-tree (mode|vlan \S+ (root|priority))|vtp|lldp run|cdp run)\b'
     forbidden: [do, do-exec, end, reload, write, copy, erase, delete, format, show, configure, hostname, prompt, banner,
                 alias, macro, kron, event, boot, config-register, default, logout, tclsh, autocommand, menu]
     single: [description, name, ip address, ip default-gateway, switchport mode, switchport access vlan,
@@ -28,6 +30,8 @@ cisco_ios:
             login, router ospf, router bgp, network, neighbor, spanning-tree portfast, spanning-tree bpduguard,
             channel-group, ip helper-address, ntp server, logging host, snmp-server, username, aaa, crypto key, ip ssh,
             lldp, cdp, storm-control, ap]
+    unshown: '(switchport mode dynamic auto|switchport (access|trunk native) vlan 1|(speed|duplex|power inline) auto|mtu 1500|exec-timeout 10 0)$'
+    on_by_default: '(switchport|cdp (run|enable)|lldp (transmit|receive)|ip (redirects|proxy-arp|unreachables|domain.lookup)|exec)$'
     vlan_range: "-"
     vlan_separator: ","
     vlan_lists:
@@ -37,6 +41,12 @@ cisco_ios:
         replaces: true
         default: all
     access_vlan: switchport access vlan
+    bundle: 'channel-group (\d+)'
+    bundle_name: Port-channel
+    filters:
+      - {match: 'ip access-group (\S+) in$', guards: interface}
+      - {match: '(?:access-class|ip ssh access-class) (\S+) in\b', guards: ssh}
+      - {match: 'snmp-server community \S+ (?:view \S+ )?R[OW] (\S+)$', guards: snmp}
     trunk: switchport mode (trunk|dynamic)
     locks_out: '(transport input (?!.*\b(ssh|all)\b)|no (transport input|login|exec$|aaa|snmp-server$|line vty)|crypto key zeroize)'
 
@@ -84,7 +94,9 @@ huawei_vrp:
     error: '(?m)^\s*Error:.*'
     volatile: '^(!(Software Version|Last configuration)|return$)'
     changed_at: 'Last configuration was updated at (?P<time>\d{4}-\d\d-\d\d \d\d:\d\d:\d\d\S*)(?: by (?P<user>\S+))?'
-    sections: '(interface |vlan \d+$|acl (number |name |basic |advanced )?\w+( \w+){0,2}$|ospf( \d+)?( router-id \S+)?$|bgp \d|user-interface |line |aaa$|wlan$|ip pool |route-policy )'
+    sections: '(interface |vlan \d+$|acl (?!.*bound$)\S+( \S+){0,3}$|ospf( \d+)?( router-id \S+)?$|bgp \d|user-interface |line |aaa$|wlan$|ip pool |route-policy |local-user \S+ class )'
+    subsections: '(area \S+$|ipv[46]-family |address-family |ap-id )'
+    leave: quit
     top_level: '(vlan (batch|\d)|ip route-static|snmp-agent|ssh |stelnet|telnet|ntp-service|info-center|stp (mode|instance|root|global)|lldp global|dhcp enable|http )'
     forbidden: [return, reboot, reset, save, delete, format, display, system-view, sysname, header, execute, run,
                 schedule, scheduler, startup, command-alias, auto-execute, clear, rollback, commit, diagnose, port-group]
@@ -94,6 +106,8 @@ huawei_vrp:
     known: [interface, vlan, vlan batch, shutdown, ip route-static, acl, acl number, acl name, rule, user-interface vty,
             aaa, local-user, stelnet server enable, snmp-agent, ospf, area, network, bgp, peer, ntp-service,
             info-center, lldp, poe enable, dhcp, ssh user]
+    unshown: '(port (default|access|trunk pvid) vlan 1|(speed|duplex) auto|port link-type (negotiation-\w+|hybrid))$'
+    on_by_default: '(portswitch|(poe|stp|lldp|info-center) enable|negotiation auto|shell)$'
     vlan_range: " to "
     vlan_separator: " "
     vlan_lists:
@@ -103,6 +117,15 @@ huawei_vrp:
         default: "1"
       - {prefix: port hybrid tagged vlan, add: port hybrid tagged vlan, remove: undo port hybrid tagged vlan}
     access_vlan: port default vlan
+    deleting_vlan_resets_ports: true
+    bundle: '(?:eth-trunk|port link-aggregation group) (\d+)'
+    bundle_name: Eth-Trunk
+    filters:
+      - {match: 'traffic-filter inbound acl (?:name )?(\S+)', guards: interface, unmatched: permit}
+      - {match: 'packet-filter (?:name )?(\S+) inbound', guards: interface, unmatched: permit}
+      - {match: 'acl (\S+) inbound$', guards: ssh}
+      - {match: 'ssh server acl (\S+)$', guards: ssh}
+      - {match: 'snmp-agent (?:community .* )?acl (\S+)$', guards: snmp}
     trunk: port link-type (trunk|hybrid)
     locks_out: '(protocol inbound (?!ssh|all)|undo (stelnet (ipv4 )?server|ssh server enable|snmp-agent$|authentication-mode|shell))'
 
@@ -125,7 +148,10 @@ h3c_comware:
             bgp, peer, ntp-service, info-center, lldp, poe enable, dhcp, stp edged-port]
     vlan_lists:
       - {prefix: port trunk permit vlan, add: port trunk permit vlan, remove: undo port trunk permit vlan, default: "1"}
+    unshown: '(port (access|trunk pvid) vlan 1|(speed|duplex) auto|port link-type access)$'
+    on_by_default: '((stp|lldp|info-center) enable|shell)$'
     access_vlan: port access vlan
+    bundle_name: Bridge-Aggregation
 
 generic:
   aliases: [other, linux, 其他]

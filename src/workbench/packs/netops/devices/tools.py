@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from functools import cache
 from typing import TYPE_CHECKING, Annotated, Any
 
 from pydantic import Field
@@ -15,7 +14,7 @@ from workbench.packs.netops.devices.wireless import Radios
 from workbench.packs.netops.failures import DeviceError
 from workbench.packs.netops.inventory import Device
 from workbench.packs.netops.neighbours import read_neighbours
-from workbench.packs.netops.site import DeviceIp, Site
+from workbench.packs.netops.site import DeviceIp, Site, snmp_on_demand
 from workbench.packs.serving import PackError, PackServer, now
 
 if TYPE_CHECKING:
@@ -35,13 +34,7 @@ Steps = Annotated[list[int] | None, Field(description="The trace's steps that ga
 
 def build(site: Site) -> PackServer:
     server = PackServer("netops-devices", "Reads inventory devices over SNMP. Limits come from the operator's rules.")
-
-    @cache
-    def snmp() -> Snmp:
-        from workbench.packs.netops.snmp import Snmp
-
-        return Snmp(site)
-
+    snmp = snmp_on_demand(site)
     _offer_readings(server, site, snmp)
     _offer_inspection(server, site, snmp)
     _offer_wireless(server, site, snmp)

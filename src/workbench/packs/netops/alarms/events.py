@@ -1,0 +1,200 @@
+"""Reading events from syslog files and from tables of alarms."""
+
+from __future__ import annotations
+
+import gzip
+import re
+from dataclasses import dataclass, field
+from datetime import datetime, timedelta, tzinfo
+from pathlib import Path
+
+from workbench.core.errors import UsageError
+from workbench.core.finding import Severity
+from workbench.tables.read import SUFFIXES, read_rows
+from workbench.tables.row import BadRow, Row
+from workbench.text.decode import decode
+
+MAX_LOG_BYTES = 32 * 2**20
+MAX_MESSAGE = 1000
+
+_MONTHS = {
+    name: n
+    for n, name in enumerate(["jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec"], 1)
+}
+_CLOCK = r"(?P<clock>\d\d:\d\d:\d\d)(?:[.:,]\d+)?(?P<offset>Z|[+-]\d\d:?\d\d)?"
+_START = r"(?:<(?P<priority>\d{1,3})>(?:1 )?)?\s*(?:\d+: )?[*.%]?"
+_STAMPS = [
+    re.compile(rf"{_START}(?P<year>\d{{4}})[-/](?P<month>\d\d?)[-/](?P<day>\d\d?)[T ]{_CLOCK}:?\s+"),
+    re.compile(
+        rf"{_START}(?P<month>[A-Za-z]{{3}}) +(?P<day>\d\d?) (?:(?P<year>\d{{4}}) )?{_CLOCK}"
+        r"(?: (?P<late_year>\d{4})(?= ))?(?: (?P<zone>[A-Z]{3,4})(?=:))?:?\s+"
+    ),
+]
+_LEVEL = re.compile(r"%[\w-]+-([0-7])-\w+|\w+/([0-7])/\w+")
+_BY_LEVEL: tuple[Severity, ...] = ("high", "high", "high", "medium", "low", "info", "info", "info")
+_BY_WORD: dict[Severity, str] = {
+    "high": "high|crit|emerg|alert|fatal|major|disaster|紧急|严重|重要|高",
+    "medium": "medium|err|minor|average|次要|一般|错误|中",
+    "low": "low|warn|警告|低",
+    "info": "info|notice|notif|debug|提示|通知|信息",
+}
+_CLEARED = re.compile(r"clear|resolv|recover|closed|ok$|已?(恢复|清除|解决|关闭)", re.IGNORECASE)
+_COLUMNS = {
+    "time": [
+        "timestamp",
+        "date time",
+        "occurred",
+        "raised",
+        "first occurred",
+        "start time",
+        "时间",
+        "告警时间",
+        "发生时间",
+    ],
+    "device": [
+        "device ip",
+        "host",
+        "hostname",
+        "device name",
+        "ip",
+        "source",
+        "设备",
+        "设备名称",
+        "设备IP",
+        "告警源",
+        "网元",
+    ],
+    "message": [
+        "description",
+        "text",
+        "alarm",
+        "event",
+        "details",
+        "alarm name",
+        "描述",
+        "告警内容",
+        "告警描述",
+        "告警名称",
+        "内容",
+    ],
+    "severity": ["level", "priority", "级别", "告警级别", "等级"],
+    "kind": ["type", "alarm type", "类型", "告警类型"],
+    "subject": ["object", "ap", "interface", "port", "对象", "告警对象"],
+    "status": ["state", "状态", "告警状态"],
+    "cleared": ["cleared at", "clear time", "end time", "恢复时间", "清除时间"],
+}
+
+
+@dataclass(frozen=True, slots=True)
+class Event:
+    at: float
+    host: str
+    message: str
+    #: What the file itself says, where it does. An operator's table outranks the defaults; a syslog level does not.
+    level: Severity | None = None
+    stated: Severity | None = None
+    kind: str = ""
+    subject: str = ""
+    cleared: float | None = None
+
+
+@dataclass
+class Source:
+    events: list[Event] = field(default_factory=list)
+    #: What was left out, in words.
+    notes: list[str] = field(default_factory=list)
+
+
+def read_source(path: Path, zone: tzinfo) -> Source:
+    try:
+        return _table(path, zone) if path.suffix.lower() in SUFFIXES else _syslog(path, zone)
+    except UsageError as error:
+        return Source(notes=[str(error)])
+    except (OSError, EOFError) as error:
+        return Source(notes=[f"{path.name} cannot be read: {getattr(error, 'strerror', None) or error}."])
+
+
+def _syslog(path: Path, zone: tzinfo) -> Source:
+    source, packed = Source(), path.suffix.lower() == ".gz"
+    skipped = 0 if packed else max(0, path.stat().st_size - MAX_LOG_BYTES)
+    with gzip.open(path) if packed else path.open("rb") as file:
+        file.seek(skipped)
+        data = file.read(MAX_LOG_BYTES + 1)
+    if skipped or len(data) > MAX_LOG_BYTES:
+        data = data.rpartition(b"\n")[0] if packed else data.partition(b"\n")[2]
+        source.notes.append(
+            f"{path.name}: only its {'first' if packed else 'last'} {MAX_LOG_BYTES >> 20} MB were read."
+        )
+    written = datetime.fromtimestamp(path.stat().st_mtime, zone)
+    unread = []
+    for number, line in enumerate(decode(data, path.name).splitlines(), 1):
+        if event := _line(line, path.stem, written):
+            source.events.append(event)
+        elif line.strip():
+            unread.append(number)
+    if unread:
+        source.notes.append(f"{path.name}: lines that start with no time: {len(unread):,}, first line {unread[0]}.")
+    return source
+
+
+def _line(line: str, stem: str, written: datetime) -> Event | None:
+    match = _STAMPS[0].match(line) or _STAMPS[1].match(line)
+    if match is None or (moment := _moment(match.groupdict(), written)) is None:
+        return None
+    rest = line[match.end() :][:MAX_MESSAGE]
+    # A device's own buffer names no host, so its file is named for it.
+    host, message = (stem, rest) if rest.startswith("%") else [*rest.split(None, 1), "", ""][:2]
+    tagged = _LEVEL.search(message)
+    level = int(tagged[1] or tagged[2]) if tagged else int(match["priority"]) % 8 if match["priority"] else None
+    return Event(moment.timestamp(), host.rstrip(":"), message.strip(), None if level is None else _BY_LEVEL[level])
+
+
+def _moment(parts: dict[str, str | None], written: datetime) -> datetime | None:
+    month = _MONTHS.get(str(parts["month"]).lower()) or parts["month"]
+    stated = parts["year"] or parts.get("late_year")
+    offset = parts["offset"] or ("Z" if parts.get("zone") in ("UTC", "GMT") else "")
+    # A line with no year is from the twelve months before its file was last written.
+    for year in [stated] if stated else [written.year + 1, written.year, written.year - 1]:
+        try:
+            moment = datetime.fromisoformat(f"{year}-{month:0>2}-{parts['day']:0>2}T{parts['clock']}{offset}")
+        except ValueError:
+            continue
+        moment = moment.replace(tzinfo=moment.tzinfo or written.tzinfo)
+        if stated or moment <= written + timedelta(days=2):
+            return moment
+    return None
+
+
+def _table(path: Path, zone: tzinfo) -> Source:
+    source = Source()
+    bad: list[BadRow] = []
+    problems = []
+    for row in read_rows(path, _COLUMNS, required=["time", "device", "message"], bad=bad):
+        try:
+            source.events.append(_row(row, zone))
+        except UsageError as error:
+            problems.append(str(error))
+    problems += [f"{each.source}, row {each.number}: {each.problem}" for each in bad]
+    if problems:
+        source.notes.append(f"Rows left out: {len(problems):,}. {problems[0]}")
+    return source
+
+
+def _row(row: Row, zone: tzinfo) -> Event:
+    moment, word = row.as_moment("time", zone), row.text("severity").casefold()
+    if moment is None or not row.text("device"):
+        raise row.error("it has no time or no device")
+    stated = next((severity for severity, words in _BY_WORD.items() if re.match(words, word)), None)
+    if word and stated is None and word not in set("01234567"):
+        raise row.error(f'the severity "{word[:30]}" is unknown; use high, medium, low or info')
+    ended = row.as_moment("cleared", zone) or (moment if _CLEARED.match(row.text("status")) else None)
+    return Event(
+        moment.timestamp(),
+        row.text("device"),
+        row.text("message")[:MAX_MESSAGE],
+        level=_BY_LEVEL[int(word)] if word.isdigit() else None,
+        stated=stated,
+        kind=row.text("kind"),
+        subject=row.text("subject"),
+        cleared=ended.timestamp() if ended else None,
+    )

@@ -1,0 +1,23 @@
+# What messages mean. The first match wins, and the alarm_rules of rules.yaml are tried before these.
+
+- {kind: config_change, match: '(?i)%SYS-5-CONFIG_I|CFG_?CHANGED?|CFGMAN_|CFGLOG|CMDRECORD|SHELL_CMD|config(uration)? (was |is )?chang|配置(变更|修改|改变)'}
+- {kind: channel_change, match: '(?i)chan(nel)?[ _-]?(change|switch|update)|channel (was |is )?(changed|updated)|(changed|moved) (to )?channel|信道(变更|切换|调整|改变)'}
+- {kind: interference, clears: true, match: '(?i)interference.*(pass|clear|recover|restore|normal\b(?<!abnormal))|干扰.*(恢复|消除|解除)'}
+- {kind: interference, match: '(?i)interference|干扰'}
+- {kind: ap_overload, clears: true, match: '(?i)load.?profile.*pass|STA_?FULL_?RECOVER'}
+- {kind: ap_overload, match: '(?i)load.?profile.*fail|STA_?FULL|too many (clients|stations)|max(imum)? (number of )?clients|终端数.*(超|满)'}
+- {kind: ap_down, match: '(?i)\bDisjoined|AP_?(FAULT|OFFLINE|DOWN)|APDisassociated|(\bAP|access point)\b(?!.*(interface|client)).*\b(disassociated|off-?line|is down|went down)\b|^ap down|AP.*(离线|掉线|下线)(?!.*恢复)'}
+- {kind: ap_down, clears: true, match: '(?i)AP_JOIN_DISJOIN.*\bJoined|AP_?(NORMAL|ONLINE)|APAssociated|(\bAP|access point)\b(?!.*client).*\b(joined|online)\b|AP.*(上线|恢复)'}
+- {kind: link_admin_down, match: '(?i)administratively down'}
+- {kind: link_down, clears: true, match: '(?i)(UPDOWN|IF_?STATE|LINK_STATE).*(\bto up|\bis up|\bUP state)|link.?up\b|(端口|链路|接口).*(恢复|\bup)'}
+- {kind: link_down, match: '(?i)(UPDOWN|IF_?STATE|LINK_STATE).*down|link.?down|(port|interface)( \S+)?( is)? down|(端口|链路|接口).*(down|中断|断开)'}
+- {kind: cpu_high, clears: true, match: '(?i)CPUFALLING|CPU.*(resum|recover|restor|恢复)'}
+- {kind: cpu_high, match: '(?i)CPURISING|CPUHOG|CPU.*(high|overload|exceed|threshold|过高|超)|high CPU'}
+- {kind: memory_high, clears: true, match: '(?i)(memory|MEM_|内存).*(resum|recover|restor|below|恢复)'}
+- {kind: memory_high, match: '(?i)MALLOCFAIL|FREEMEMLOW|(memory|MEM_|内存).*(high|overload|exceed|threshold|过高|不足|超)'}
+- {kind: port_errors, clears: true, match: '(?i)(CRC|input.?err|错包).*(resum|recover|clear|恢复)'}
+- {kind: port_errors, match: '(?i)CRC|LINK-4-ERROR|input.?err|excessive errors|DUPLEX_MISMATCH|错包'}
+- {kind: hardware, clears: true, match: '(?i)(fan|power|temperature|风扇|电源|温度).*(resum|recover|restor|\bok\b|_OK|恢复)'}
+- {kind: hardware, match: '(?i)(fan|power.?supply|temperature|风扇|电源|温度).*(fail|fault|absent|high|exceed|故障|过高|异常)'}
+- {kind: login_failed, match: '(?i)LOGIN_?FAILED|SSH_FAIL|AUTH_?FAIL|authentication fail|(登录|认证)失败'}
+- {kind: restart, match: '(?i)SYS-5-(RESTART|RELOAD)|SYSTEM_RE(START|BOOT)|cold.?start|重启'}

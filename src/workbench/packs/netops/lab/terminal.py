@@ -1,0 +1,154 @@
+"""A lab device's command line, behind a real SSH server."""
+
+from __future__ import annotations
+
+import io
+import re
+import socket
+import time
+from contextlib import closing, suppress
+from ipaddress import IPv4Network
+from typing import Any
+
+import paramiko
+
+from workbench.packs.netops import PACK
+from workbench.packs.netops.config import ssh as _quiet_logs  # noqa: F401
+from workbench.packs.netops.config import vlans
+from workbench.packs.netops.config.commands import headers_of, is_known, spelled_out
+from workbench.packs.netops.config.management import Management, Obstacle
+from workbench.packs.netops.config.predict import carry_out, open_section
+from workbench.packs.netops.config.tree import Where, canonical, is_port
+from workbench.packs.netops.lab.campus import OPERATORS
+from workbench.packs.netops.lab.faults import log_change
+from workbench.packs.netops.lab.world import Lab, World
+from workbench.packs.netops.site import replace_file
+
+_USER, _PASSWORD = PACK.demo_env["NETOPS_LAB_SSH_USER"], PACK.demo_env["NETOPS_LAB_SSH_PASSWORD"]
+_IDLE_SECONDS = 300
+_ERRORS = {
+    "huawei_vrp": "Error: Unrecognized command found at '^' position.",
+    "h3c_comware": " % Unrecognized command found at '^' position.",
+}
+_VLAN_NUMBERS = re.compile(r"\bvlan (?:batch |add |remove )?(\d.*)")
+
+
+def host_key(lab: Lab) -> Any:
+    path = lab.folder / "host_key"
+    if not path.exists():
+        paramiko.ECDSAKey.generate().write_private_key(text := io.StringIO())
+        replace_file(path, text.getvalue())
+    return paramiko.ECDSAKey.from_private_key_file(str(path))
+
+
+class _Login(paramiko.ServerInterface):  # type: ignore[misc]
+    def __init__(self, accepts: bool) -> None:
+        self._accepts = accepts
+
+    def check_auth_password(self, username: str, password: str) -> Any:
+        right = self._accepts and (username, password) == (_USER, _PASSWORD)
+        return paramiko.AUTH_SUCCESSFUL if right else paramiko.AUTH_FAILED
+
+    def check_channel_request(self, kind: str, chanid: int) -> Any:
+        return paramiko.OPEN_SUCCEEDED if kind == "session" else paramiko.OPEN_FAILED_ADMINISTRATIVELY_PROHIBITED
+
+    def check_channel_pty_request(self, *_: Any) -> bool:
+        return True
+
+    check_channel_shell_request = check_channel_pty_request
+
+
+def serve(lab: Lab, name: str, link: socket.socket, key: Any) -> None:
+    """One connection, to its end."""
+    with closing(link), suppress(OSError, EOFError, paramiko.SSHException):
+        if lab.world.fault("device_down", name) or _obstacles(lab.world, name):
+            return
+        link.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+        with paramiko.Transport(link) as transport:
+            transport.add_server_key(key)
+            transport.start_server(server=_Login(not lab.world.fault("wrong_credentials", name)))
+            if channel := transport.accept(30):
+                channel.settimeout(_IDLE_SECONDS)
+                _Terminal(lab, name).converse(channel)
+
+
+def _obstacles(world: World, name: str) -> list[Obstacle]:
+    if name not in world.state.configs:
+        return []
+    management = Management(world.first(name), world.campus.nodes[name].ip, [IPv4Network(OPERATORS)], [])
+    return [each for each in management.obstacles(world.configuration(name)) if each.certain]
+
+
+class _Terminal:
+    def __init__(self, lab: Lab, name: str) -> None:
+        self._lab, self._node, self._cli = lab, lab.world.campus.nodes[name], lab.world.first(name).cli
+        self._cisco = self._node.vendor.startswith("cisco")
+        #: None outside configuration mode.
+        self._where: Where | None = None
+        self._taken = 0
+
+    def converse(self, channel: Any) -> None:
+        channel.sendall(f"An invented lab device.\r\n\r\n{self._prompt()}")
+        waiting = b""
+        while received := channel.recv(4096):
+            *lines, waiting = (waiting + received).replace(b"\r\n", b"\n").replace(b"\r", b"\n").split(b"\n")
+            for line in (each.decode(errors="replace").strip("\0") for each in lines):
+                if self._where is None and line.strip() in ("exit", "quit"):
+                    return
+                answer = self._answer(line.strip())
+                # An ACL on logins spares the sessions that are open. A broken path spares none.
+                if any(not each.sentence.startswith("ACL") for each in _obstacles(self._lab.world, self._node.name)):
+                    return
+                said = "\n".join([line, *answer.splitlines(), self._prompt()])
+                channel.sendall(said.replace("\n", "\r\n").encode())
+
+    def _prompt(self) -> str:
+        name, where = self._node.name, self._where
+        if self._cisco:
+            return f"{name}#" if where is None else f"{name}(config{'-sub' * bool(where)})#"
+        return f"<{name}>" if where is None else f"[{'-'.join([name, *(h.split()[-1] for h in where)])}]"
+
+    def _answer(self, typed: str) -> str:
+        error = _ERRORS.get(self._node.vendor, "% Invalid input detected at '^' marker.")
+        if not typed:
+            return ""
+        if self._where is not None:
+            return "" if self._configure(canonical(spelled_out(typed, self._cli)), self._where) else error
+        if typed == self._cli.show_config:
+            return self._lab.world.running(self._node.name)
+        if typed == ("configure terminal" if self._cisco else "system-view"):
+            self._where = ()
+            return ""
+        return "" if typed.startswith(("terminal ", "screen-length ")) else error
+
+    def _configure(self, line: str, where: Where) -> bool:
+        cli, name = self._cli, self._node.name
+        if line in (cli.leave, "end" if self._cisco else "return"):
+            self._where = where[:-1] if where and line == cli.leave else None
+            return True
+        listed = _VLAN_NUMBERS.search(line) if not line.startswith(("description", "spanning-tree")) else None
+        if not (is_known(line, cli) or cli.subsections.match(line)) or (listed and not vlans.parse(listed[1])):
+            return False
+        with self._lab.changing() as world:
+            configuration = world.configuration(name)
+            before = configuration.copy()
+            if cli.sections.match(line) or (where and cli.subsections.match(line)):
+                opened = (headers_of(line, before)[0],) if cli.sections.match(line) else (where[0], line)
+                if (
+                    opened not in before.sections
+                    and line.startswith("interface ")
+                    and is_port(line[10:])
+                    and "/" in line
+                ):
+                    return False
+                self._where = opened
+                open_section(configuration, opened)
+            else:
+                self._taken += 1
+                if not (world.fault("drops_commands", name) and self._taken == 2):
+                    carry_out(configuration, where, line)
+            if configuration.sections != before.sections:
+                if time.time() - world.state.changed.get(name, (0, ""))[0] > 5:
+                    log_change(world, self._node, time.time(), _USER)
+                world.keep(name, time.time(), _USER)
+        return True

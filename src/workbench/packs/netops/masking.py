@@ -1,0 +1,81 @@
+"""Hiding the secrets in configurations. A mask is keyed, so a changed secret shows as a change and cannot be guessed."""
+
+from __future__ import annotations
+
+import hmac
+import os
+import re
+import secrets
+from pathlib import Path
+
+from filelock import FileLock
+
+from workbench.packs.netops.site import replace_file
+
+MASK = "<masked:"
+
+_KEYWORD = (
+    r"password|secret|(?<!send-)(?<!set )(?<!match )(?<!apply )(?<!ip )community|key-string|pre-shared-key|shared-key"
+    r"|authentication-key(?:id \d+ authentication-mode| \d+)?|message-digest-key \d+|pass-phrase|passphrase|set-key"
+    r"|wpa-psk|securityname|(?:auth|priv) (?:md5|sha(?:-2)?|3?des|aes)|irreversible-cipher|cipher|simple"
+    r"|(?:authentication|privacy)-mode (?:(?:hmac-)?(?:md5|sha[\w-]*)|3?des\w*|aes\w*)"
+    r"|(?<!crypto )key|(?:standby|vrrp) \d+ authentication|nhrp authentication"
+)
+# Words between a keyword and its secret: the encoding, the access level, the algorithm.
+_QUALIFIER = (
+    r"\d{1,3}|(?:irreversible-)?cipher|simple|hash|plain|read|write|level|ascii|hex|text|encrypted|local|remote"
+    r"|(?:hmac-)?(?:md5|sha[\w-]*)|key|key-string|authentication|accounting|authorization|password|secret"
+)
+_SETTING = r"(?:chain|policy|minimum-length|encryption|expire|alert|history|generate|zeroize)(?!\S)"
+_SECRETS = [
+    re.compile(rf"(?<!\S)(?:{_KEYWORD})(?: (?:{_QUALIFIER})(?= \S))* (?!{_SETTING})(\"[^\"\n]*\"|\S+)", re.IGNORECASE),
+    re.compile(r"snmp-server host \S+ (?:(?:vrf \S+|traps|informs|version (?:1|2c|3 \w+)) )*(\S+)"),
+    re.compile(r"community (\d+)(?= R[OW]\b)", re.IGNORECASE),
+    re.compile(r"(?:isakmp key|(?<!\S)key) (\d{2,})(?= address)"),
+    re.compile(r"://[^\s:/@]+:([^\s@]+)@"),
+    # A hash or a cipher text, under whatever keyword.
+    re.compile(r"(?<!\S)(\$\w{1,3}\$\S+|(?:%\^%#|%@%@|%\$%\$|%#%#|%\+%#)\S+)"),
+]
+_PRIVATE_KEY = re.compile(r"(?s)-----BEGIN [A-Z ]{0,20}PRIVATE KEY-----.*?(?:-----END [A-Z ]{0,20}PRIVATE KEY-----|\Z)")
+_FREE_TEXT = re.compile(r"\s*(?:\d+ )?(?:description|remark|name|banner|header)\b")
+_SECRET_VARIABLE = re.compile(r"NETOPS_.*(?:COMMUNITY|_KEY|PASSWORD|SECRET)")
+
+
+def holds_secret(line: str) -> bool:
+    return not _FREE_TEXT.match(line) and any(pattern.search(line) for pattern in _SECRETS)
+
+
+class Masker:
+    def __init__(self, folder: Path) -> None:
+        path = folder / "state" / "masking.key"
+        path.parent.mkdir(parents=True, exist_ok=True)
+        with FileLock(path.with_suffix(".lock")):
+            if not path.exists():
+                replace_file(path, secrets.token_hex(32))
+        self._key = path.read_bytes()
+        # A short one, such as "cisco", is also an ordinary word; the patterns find it where it is a secret.
+        self._known = [value for name, value in os.environ.items() if _SECRET_VARIABLE.fullmatch(name) and value[7:]]
+
+    def __call__(self, text: str) -> str:
+        text = _PRIVATE_KEY.sub(lambda match: self._mask(match[0]), text)
+        return "\n".join(map(self._line, text.split("\n")))
+
+    def _line(self, line: str) -> str:
+        for pattern in () if _FREE_TEXT.match(line) else _SECRETS:
+            line = pattern.sub(self._replaced, line)
+        for value in self._known:
+            if value in line:
+                line = re.sub(rf"(?<![\w-]){re.escape(value)}(?![\w-])", lambda match: self._mask(match[0]), line)
+        return line
+
+    def _replaced(self, match: re.Match[str]) -> str:
+        return (
+            match[0][: match.start(1) - match.start()] + self._mask(match[1]) + match[0][match.end(1) - match.start() :]
+        )
+
+    def _mask(self, secret: str) -> str:
+        if secret.startswith(MASK):
+            return secret
+        # Letters alone, so that no later redaction takes a mask for a number or a token.
+        digest = hmac.digest(self._key, secret.encode(), "sha256")
+        return MASK + "".join(chr(97 + byte % 26) for byte in digest[:6]) + ">"
