@@ -41,6 +41,10 @@ class Shadows:
             self._tasks.add(task)
             task.add_done_callback(self._ended)
 
+    @property
+    def busy(self) -> bool:
+        return bool(self._tasks)
+
     async def settle(self, seconds: float) -> None:
         """Wait for those under way."""
         if self._tasks:
