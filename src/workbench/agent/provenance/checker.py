@@ -97,8 +97,9 @@ class _Judge:
         if not self._facts:
             return self._by_wording(scope)
         outcomes = Matcher(self._text, self._facts, self._terms, self._sources, scope).outcomes()
-        if wrong := next((each for each in outcomes if each.state == "differs"), None):
-            return self._contradicted(wrong)
+        if wrong := [each for each in outcomes if each.state == "differs"]:
+            # Of a name and a value that do not belong together, the name is what the sentence is about.
+            return self._contradicted(next((each for each in wrong if each.fact.kind != "id"), wrong[-1]))
         if absent := next((each for each in outcomes if each.state == "absent"), None):
             return self._unsourced(f"No result has {_named(absent.fact)}.", absent.fact.text)
         evidence = {

@@ -40,7 +40,7 @@ class Fact:
     start: int
     #: A ``Quantity``, the readings of a date or time, or an id or quotation in lower case.
     value: Any
-    #: The terms of its clause, and the words directly before and after it.
+    #: The terms of its clause; and the words directly beside it, each also with a mark of its side.
     clause: frozenset[str] = frozenset()
     beside: frozenset[str] = frozenset()
 
@@ -158,5 +158,6 @@ def _shape(identifier: str) -> str:
 
 def _beside(text: str, start: int, end: int) -> frozenset[str]:
     before, after = _WORD_BEFORE.search(text[max(0, start - 24) : start]), _WORD_AFTER.match(text, end)
-    words = {found[1].lower() for found in (before, after) if found} - _NEUTRAL
-    return frozenset((search_terms(word) or [word])[0] for word in words)
+    words = {side: found[1].lower() for side, found in (("<", before), (">", after)) if found}
+    stems = {side: (search_terms(word) or [word])[0] for side, word in words.items() if word not in _NEUTRAL}
+    return frozenset(mark + stem for side, stem in stems.items() for mark in ("", side))

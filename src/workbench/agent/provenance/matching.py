@@ -6,6 +6,7 @@ scored by the words and other values that surround both, and the claim's value m
 
 from __future__ import annotations
 
+import operator
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -23,6 +24,8 @@ _SAME_SUBJECT = 0.3
 _BETTER_PLACED = 1.45
 #: Below this share, an everyday number that matches is taken for chance.
 _CHANCE = 0.08
+#: Two passages that share this much of their wording say the same of different things, as two rows of a table do.
+_PARALLEL = 0.4
 _ARITHMETIC = re.compile(
     r"(?i)\b(?:by|up|down|more|fewer|less|total|together|combined|times|faster|slower|higher|lower|change|increase"
     r"|decrease|drop|reduction|improvement|rate|share|of)\b|\dx|[增减降升涨共占倍率]|提高|缩短|变化|合计"
@@ -62,17 +65,19 @@ class Matcher:
         other = self._best(fact, agreeing=False)
         if other and (holder := self._holder(other, agreeing)):
             # The claim states that value too. It is at fault only if the two have changed places.
-            if not (same and self._swapped(same, other, holder, agreeing)):
+            if not (same and self._swapped(fact, same, other, holder, agreeing[holder])):
                 other = self._best(fact, agreeing=False, besides=[each for each in self._facts if each is not fact])
             else:
                 return Outcome(fact, "differs", other)
+        if same and (meant := self._meant_instead(fact, same)):
+            return self._derived(fact, agreeing) or Outcome(fact, "differs", meant)
         on_subject = other is not None and other.score >= _SAME_SUBJECT
         if same and not (other and on_subject and other.score > same.score * _BETTER_PLACED + 0.05):
             by_chance = same.score < _CHANCE and not (fact.is_distinctive or self._cited or len(self._terms) < 4)
             if not (by_chance and self._sources.speaks_like(self._text)):
                 return Outcome(fact, "found", same)
-        if computed := self._computed(fact, agreeing):
-            return Outcome(fact, "computed", computed)
+        if derived := self._derived(fact, agreeing):
+            return derived
         if mention := self._mention(fact):
             return Outcome(fact, "found", mention)
         if other and (on_subject or (self._cited and len(self._passages) <= 3)):
@@ -95,9 +100,9 @@ class Matcher:
                     if not passage.weak or match.score >= _CHANCE * 2 or fact.kind == "id" or len(self._terms) < 4:
                         yield match
 
-    def _score(self, fact: Fact, passage: Passage, source: Fact) -> float:
+    def _score(self, fact: Fact, passage: Passage, source: Fact, ignoring: str = "") -> float:
         shared = total = 0.0
-        for term in self._terms - {fact.key}:
+        for term in self._terms - {fact.key, ignoring}:
             # Another value of the claim pins its source down better than any word.
             is_value = term.startswith("=")
             weight = self._sources.rarity(term) * (1 if term in fact.clause else 0.7 if is_value else 0.35)
@@ -106,17 +111,43 @@ class Matcher:
                 shared += weight * (1 if term in source.clause and term in fact.clause else 0.6)
             elif term in passage.context:
                 shared += weight * 0.4
-        return (shared / total if shared else 0) + 0.12 * len(fact.beside & source.beside)
+        return (shared / total if shared else 0) + 0.08 * len(fact.beside & source.beside)
+
+    def _meant_instead(self, fact: Fact, same: Match) -> Match | None:
+        """For a value that belongs to something else: the one in a parallel passage that fits the claim better."""
+        others = [each for each in self._facts if each is not fact]
+        wanted = self._terms.difference(*(each.clause - fact.clause for each in others), {fact.key})
+
+        def fit(passage: Passage) -> list[int]:
+            return [2 if term in passage.terms else term in passage.context for term in wanted]
+
+        own = fit(same.passage)
+        better = (
+            rival
+            for rival in self._matches(fact, False, others)
+            if rival.score > same.score
+            and _are_parallel(same, rival)
+            and (theirs := fit(rival.passage)) != own
+            and all(map(operator.ge, theirs, own))
+        )
+        return max(better, key=lambda match: match.score, default=None)
+
+    def _derived(self, fact: Fact, agreeing: dict[Fact, Match | None]) -> Outcome | None:
+        computed = self._computed(fact, agreeing)
+        return computed and Outcome(fact, "computed", computed)
 
     def _holder(self, other: Match, agreeing: dict[Fact, Match | None]) -> Fact | None:
         return next((fact for fact in agreeing if other.fact and fact.agrees_with(other.fact)), None)
 
-    def _swapped(self, same: Match, other: Match, holder: Fact, agreeing: dict[Fact, Match | None]) -> bool:
-        held = agreeing[holder]
+    def _swapped(self, fact: Fact, same: Match, other: Match, holder: Fact, held: Match | None) -> bool:
         if held is None or same.fact is None or not holder.rivals(same.fact):
             return False
-        crossed = self._score(holder, same.passage, same.fact)
-        return other.score > same.score + 0.1 and crossed > held.score + 0.1
+
+        def fit(value: Fact, match: Match, partner: Fact) -> float:
+            return self._score(value, match.passage, match.fact, partner.key) if match.fact else 0
+
+        gains = fit(fact, other, holder) - fit(fact, same, holder), fit(holder, same, fact) - fit(holder, held, fact)
+        return min(gains) > 0.05 and sum(gains) > 0.2
 
     def _computed(self, fact: Fact, agreeing: dict[Fact, Match | None]) -> Match | None:
         """The passage whose numbers give this one as a difference, sum, ratio or change."""
@@ -162,3 +193,11 @@ class Matcher:
             if not passage.weak and sum(run.size for run in runs if run.size > 2) >= 0.6 * len(fact.value):
                 return Outcome(fact, "differs", Match(passage, None))
         return Outcome(fact, "absent")
+
+
+def _are_parallel(one: Match, other: Match) -> bool:
+    """Whether two values have the same place in passages that are worded alike, yet are about different things."""
+    first, second = ({term for term in each.passage.terms if term[0] != "="} for each in (one, other))
+    before, after = (each.fact.beside if each.fact else frozenset() for each in (one, other))
+    in_place = before == after or bool(before & after)
+    return in_place and not first < second and len(first & second) >= _PARALLEL * len(first | second)

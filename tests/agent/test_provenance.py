@@ -1,0 +1,120 @@
+import random
+
+import pytest
+
+from benchmarks.planted_errors import measure, seeded_documents
+from tests.support.model_server import Say
+from workbench.agent.provenance.checker import check
+from workbench.core.trace import Step, Trace
+
+SWITCHES = {
+    "checked_at": "2026-03-12T08:30:00Z",
+    "devices": [
+        {"name": "core-sw1", "cpu_percent": 91.4, "uptime_days": 212, "firmware": "15.2.7", "state": "up"},
+        {"name": "edge-sw2", "cpu_percent": 12.0, "uptime_days": 3, "firmware": "16.9.4", "state": "up"},
+        {"name": "edge-sw3", "cpu_percent": 0, "uptime_days": 0, "firmware": "16.9.4", "state": "down"},
+    ],
+}
+REVIEW = """\
+# Review
+
+Checkout latency fell from 840 ms to 310 ms. Revenue was 1,250,000 yuan in March and 1,410,000 yuan in April.
+
+The team agreed to "keep the cache on for every region".
+
+本季度共处理 3.2 万笔退款，平均耗时两天。
+"""
+
+
+def claim_of(answer, *more):
+    results = [("net.list_devices", {}, SWITCHES), ("files.read_text", {"path": "review.md"}, REVIEW), *more]
+    trace = Trace(id="t", kind="ask", request="Report", started_at=0, answer=answer)
+    for number, (tool, arguments, result) in enumerate(results, 1):
+        failed = (
+            {"status": "failed", "error": "Timed out.", "error_kind": "timeout"} if result is None else {"status": "ok"}
+        )
+        trace.steps.append(
+            Step("t", number, "call_tool", tool=tool, arguments=arguments, result=result, started_at=0, **failed)
+        )
+    (claim,) = check(trace).claims
+    return claim
+
+
+@pytest.mark.parametrize(
+    "answer",
+    [
+        "core-sw1 is at 91% CPU and has been up for 212 days.",
+        "The CPU of core-sw1 is above 90%, while edge-sw2 is at 12%.",
+        "edge-sw2 and edge-sw3 both run firmware 16.9.4.",
+        "Two of the three devices are up.",
+        "The devices were checked on March 12, 2026 at 08:30.",
+        "Checkout now takes 0.31 seconds.",
+        "Latency is down to 310 ms from 840 ms.",
+        "Checkout went from 840 ms to 310 ms, and edge-sw3 is at 0% CPU.",
+        "March brought 1,250,000 yuan, April 1,410,000 yuan.",
+        "With 3 days of uptime, edge-sw2 is far younger than core-sw1 with 212.",
+        "Latency dropped by 530 ms, from 840 ms to 310 ms.",
+        "April revenue reached 1.41 million yuan [step 2].",
+        "Revenue rose 12.8%, up from 1,250,000 to 1,410,000 yuan.",
+        'They decided to "keep the cache on".',
+        "退款共 32,000 笔，平均 2 天完成。",
+        "| Device | Uptime (days) |\n|---|---|\n| edge-sw2 | 3 |",
+    ],
+)
+def test_true_claims_are_supported(answer):
+    claim = claim_of(answer)
+    assert claim.verdict == "supported" and claim.steps, claim.reason
+
+
+@pytest.mark.parametrize(
+    ("answer", "source"),
+    [
+        ("core-sw1 is at 19% CPU.", "91.4"),
+        ("edge-sw2 has an uptime of 212 days.", "3"),
+        ("core-sw1 runs firmware 16.9.4.", "15.2.7"),
+        ("The devices were checked on 2026-03-21.", "2026-03-12"),
+        ("Checkout latency fell from 310 ms to 840 ms.", "840 ms"),
+        ("Checkout latency fell to 310 seconds.", "310 ms"),
+        ("本季度处理了 2.3 万笔退款。", "3.2 万"),
+    ],
+)
+def test_wrong_values_are_contradicted_with_the_right_one(answer, source):
+    claim = claim_of(answer)
+    assert claim.verdict == "contradicted" and claim.reason.startswith(f"The source has {source},"), claim.reason
+
+
+def test_a_misquotation_and_a_wrong_citation_are_flagged():
+    assert claim_of('The team agreed to "keep the cache off for every region".').verdict == "contradicted"
+    assert claim_of("Checkout latency fell to 310 ms [step 1].").flagged
+    assert claim_of("Checkout latency fell to 310 ms [step 9].").gap == "step_not_taken"
+
+
+@pytest.mark.parametrize(
+    ("more", "gap"),
+    [
+        ([], "step_not_taken"),
+        ([("crm.search", {"query": "customer churn"}, {"results": []})], "search_empty"),
+        ([("crm.search", {"query": "customer churn"}, None)], "step_failed"),
+        ([("crm.search", {"query": "customer churn"}, "Customer churn was not measured this year.")], "found_not_used"),
+    ],
+)
+def test_a_gap_says_why(more, gap):
+    claim = claim_of("Customer churn was 4.7%.", *more)
+    assert (claim.verdict, claim.gap) == ("unsourced", gap)
+
+
+def test_a_models_answer_is_checked_as_its_run_ends(bench, server):
+    wb = bench(toml=server.toml)
+    server.script(Say(calls=[("add", {"a": 120, "b": 345})]), Say("The sum is 456 <b>in all</b>."))
+    trace = wb.ask("Add them up", model="anthropic:test")
+    assert wb.findings()[["kind", "trace_id"]].to_numpy().tolist() == [["contradicted_claim", trace.id]]
+    page = wb.provenance()._repr_html_()
+    assert "<mark>465" in page and "<b>in all" not in page
+
+
+def test_planted_errors_are_caught_and_true_claims_pass(tmp_path):
+    counts = measure(seeded_documents(6, random.Random(7)), tmp_path)
+    true, flagged, _ = counts.pop("true")
+    assert flagged < 0.05 * true
+    assert counts.keys() == {"number", "date", "id"}
+    assert all(caught >= 0.95 * planted for planted, caught, _ in counts.values())
