@@ -64,9 +64,13 @@ class StoredAnswers(Selector):
     """The answers of an earlier run, to score against corrected labels without asking again."""
 
     def __init__(self, run: Evaluation, redactor: Redactor) -> None:
-        super().__init__(run.header.selector, run.header.selector_hash)
+        super().__init__(run.header.selector)
         self._run, self._redactor = run.stored, redactor
         self.note(f"The answers are those of run {run.id}, scored again.")
+
+    @property
+    def hash(self) -> str:
+        return self._run.header.selector_hash
 
     @property
     def names(self) -> set[str]:

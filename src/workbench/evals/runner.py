@@ -48,7 +48,7 @@ class Runner:
             origin="sample" if clock.is_set() else "eval",
             cases_hash=content_hash(sorted(case.key for case in cases)),
             catalog_hash=catalog.hash,
-            selector_hash=content_hash([selector.name, selector.identity]),
+            selector_hash=selector.hash,
             metrics=measure(results) | self.counts,
             notes=[redactor.text(note) for note in (*self.notes, *selector.notes)],
         )

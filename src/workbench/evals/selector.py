@@ -8,6 +8,7 @@ from collections.abc import Awaitable, Callable, Iterable, Sequence
 from dataclasses import dataclass
 
 from workbench.core.catalog import Catalog
+from workbench.core.jsontext import content_hash
 from workbench.evals.case import Answer, Case
 
 
@@ -29,6 +30,10 @@ class Selector(ABC):
         #: Differs whenever the selector might answer differently. It is final once cases have been answered.
         self.identity = identity
         self.notes: list[str] = []
+
+    @property
+    def hash(self) -> str:
+        return content_hash([self.name, self.identity])
 
     @abstractmethod
     def answer(self, ask: Ask) -> None: ...

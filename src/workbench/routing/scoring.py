@@ -20,7 +20,7 @@ _TERMS = 9.0
 _TERMS_ALONE = 20.0
 _MEANING_OF_UNREAD = 0.25
 #: The log-odds of confidence: a constant, and the weights of nearness, term score and coverage.
-_CONFIDENCE = {"hybrid": (-3.0, 9.0, 4.0, 2.0), "lexical": (-1.2, 0.0, 8.0, 4.0)}
+_CONFIDENCE = {"hybrid": (-3.0, 9.0, 4.0, 2.0), "lexical": (-1.5, 0.0, 8.0, 4.0)}
 
 
 @dataclass(frozen=True)
