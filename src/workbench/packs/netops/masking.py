@@ -1,4 +1,4 @@
-"""Hiding the secrets in configurations. A mask is keyed, so a changed secret shows as a change and cannot be guessed."""
+"""Hiding the secrets in configurations. A mask is keyed: a changed secret shows, and none can be guessed."""
 
 from __future__ import annotations
 

@@ -8,6 +8,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from functools import cached_property
+from itertools import pairwise
 from pathlib import Path
 
 from dateutil.parser import parse
@@ -82,7 +83,7 @@ class History:
 
     def changes(self, since: float, until: float, now: float) -> list[Json]:
         versions, found = self.versions(now + _SKEW_SECONDS), []
-        for old, new in zip(versions, versions[1:], strict=False):
+        for old, new in pairwise(versions):
             if new.seen < since or old.seen > until or old.id == new.id:
                 continue
             when, user = self._made(old, new)

@@ -185,7 +185,10 @@ def _history(own: Changes, since: float, until: float) -> Json:
     versions = own.history.versions(own.at + 1)
     row["history_from"] = own.site.stamp(versions[0].seen) if versions else None
     row["covered"] = bool(versions) and versions[0].seen <= since
-    return row | {"changes": own.history.changes(since, until, own.at)}
+    try:
+        return row | {"changes": own.history.changes(since, until, own.at)}
+    except UsageError as error:
+        return row | {"changes": [], "error": f"{own.device.name}: {error}", "reason": "no_data"}
 
 
 def _summary(found: list[Json], rows: list[Json], since: str) -> str:

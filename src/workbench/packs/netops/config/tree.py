@@ -134,17 +134,19 @@ def lasting_lines(text: str, cli: Cli) -> list[str]:
 def _tidied(text: str, cli: Cli) -> Iterator[str]:
     lines = lasting_lines(text, cli)
     outdent = 0
-    seen: set[str] = set()
+    seen: dict[int, set[str]] = {}
     for before, line, after in zip(["", *lines], lines, [*lines[1:], ""], strict=False):
         # Comware indents top-level commands after a "#", where they would pass for part of the section above.
         if before == "#" or not _indent(line):
             outdent = _indent(line)
-        if _indent(line) != _indent(before) or line == "#":
-            seen = set()
+        text = line[min(outdent, _indent(line)) :]
+        seen = {depth: siblings for depth, siblings in seen.items() if depth <= _indent(text)}
+        siblings = seen.setdefault(_indent(text), set())
         # hier-config refuses a line that a section holds twice, as a certificate or a list of remarks may.
-        if line not in seen or _indent(after) > _indent(line) or not _indent(line):
-            yield line[min(outdent, _indent(line)) :]
-        seen.add(line)
+        # The second "^C" is no repeat: it ends another banner.
+        if text.strip() != "#" and (text not in siblings or _indent(after) > _indent(line) or "^C" in text):
+            yield text
+        siblings.add(text)
 
 
 def _indent(line: str) -> int:

@@ -167,7 +167,7 @@ class Lab:
                 self.publish({})
 
     def publish(self, ports: dict[str, tuple[int, int]]) -> None:
-        """Write the inventory. A device that is not listening gets port 0, so that no stranger is asked in its place."""
+        """Write the inventory. A device that is not listening gets port 0, lest something else be asked."""
         write_table([vars(device) for device in self.world.devices(ports)], self.site.folder / "inventory.csv")
 
     @contextmanager
