@@ -17,6 +17,32 @@ if TYPE_CHECKING:
 
 # Each device in progress may hold a socket, and a process commonly gets 256.
 _DEVICES_AT_ONCE = 200
+#: Each kind of problem in English and Chinese, from its subject, its value and its data.
+_SENTENCES = {
+    "unreachable": ("{1}", "{0} 不可达。"),
+    "timeout": ("{1}", "{0} 响应超时：设备宕机、被过滤，或 SNMP 凭据有误。"),
+    "authentication_failed": ("{1}", "{0} 认证失败，请检查 SNMP 凭据。"),
+    "no_data": ("{1}", "{0} 有响应，但未返回数据。"),
+    "cpu_high": ("{0} is loaded: CPU at {1:g}% (limit {limit:g}%).", "{0} 负载过高：CPU {1:g}%（阈值 {limit:g}%）。"),
+    "memory_high": (
+        "{0} is loaded: memory at {1:g}% (limit {limit:g}%).",
+        "{0} 负载过高：内存 {1:g}%（阈值 {limit:g}%）。",
+    ),
+    "recent_reboot": ("{0} restarted {1} min ago.", "{0} 于 {1} 分钟前重启。"),
+    "link_busy": ("{0} is at {1:g}% of its capacity (limit {limit:g}%).", "{0} 带宽利用率 {1:g}%（阈值 {limit:g}%）。"),
+    "port_errors": (
+        "{0} has errors in {1:.3g}% of packets (limit {limit:g}%).",
+        "{0} 错包率 {1:.3g}%（阈值 {limit:g}%）。",
+    ),
+    "port_discards": (
+        "{0} discards {1:.3g}% of packets (limit {limit:g}%).",
+        "{0} 丢弃率 {1:.3g}%（阈值 {limit:g}%）。",
+    ),
+    "off_trend": (
+        "{0} is off trend: {1:g}% of its capacity, against a usual {usual_percent:g}%.",
+        "{0} 流量偏离趋势：带宽利用率 {1:g}%，平时为 {usual_percent:g}%。",
+    ),
+}
 
 
 async def collect(site: Site, snmp: Snmp, devices: list[Device], at: float) -> list[Json]:
@@ -27,7 +53,7 @@ async def collect(site: Site, snmp: Snmp, devices: list[Device], at: float) -> l
             try:
                 return readings.identity(device) | await _read(site, snmp, device, at)
             except DeviceError as error:
-                problem = _problem(site.rules, error.reason, str(error), {"reason": error.reason})
+                problem = _problem(site.rules, error.reason, {"reason": error.reason}, device.name, error)
                 return readings.identity(device) | {"state": error.reason, "problems": [problem]}
 
     return await asyncio.gather(*map(one, devices))
@@ -56,14 +82,12 @@ async def _read(site: Site, snmp: Snmp, device: Device, at: float) -> Json:
 
 def _device_problems(rules: Rules, name: str, reading: Json) -> list[Json]:
     problems = []
-    for kind, key, label in (("cpu_high", "cpu_percent", "CPU"), ("memory_high", "memory_percent", "memory")):
+    for kind, key in (("cpu_high", "cpu_percent"), ("memory_high", "memory_percent")):
         value, limit = reading[key], getattr(rules.thresholds, key)
         if value is not None and value >= limit:
-            sentence = f"{name} is loaded: {label} at {value:g}% (limit {limit:g}%)."
-            problems.append(_problem(rules, kind, sentence, {key: value, "limit": limit}))
+            problems.append(_problem(rules, kind, {key: value, "limit": limit}, name, value))
     if (minutes := reading["uptime_seconds"] // 60) < rules.thresholds.reboot_minutes:
-        sentence = f"{name} restarted {minutes} min ago."
-        problems.append(_problem(rules, "recent_reboot", sentence, {"uptime_seconds": reading["uptime_seconds"]}))
+        problems.append(_problem(rules, "recent_reboot", {"uptime_seconds": reading["uptime_seconds"]}, name, minutes))
     return problems
 
 
@@ -71,20 +95,20 @@ def _link_problems(rules: Rules, name: str, link: Json) -> list[Json]:
     where = f"{name} {link['name']}" + (f" ({link['description']})" if link["description"] else "")
     use, limits = link.get("utilisation_percent"), rules.thresholds
     checks = (
-        ("link_busy", use, limits.link_percent, "is at {:g}% of its capacity"),
-        ("port_errors", link.get("error_percent"), limits.error_percent, "has errors in {:.2g}% of packets"),
-        ("port_discards", link.get("discard_percent"), limits.discard_percent, "discards {:.2g}% of packets"),
+        ("link_busy", use, limits.link_percent),
+        ("port_errors", link.get("error_percent"), limits.error_percent),
+        ("port_discards", link.get("discard_percent"), limits.discard_percent),
     )
     problems = [
-        _problem(rules, kind, f"{where} {phrase.format(value)} (limit {limit:g}%).", link | {"limit": limit})
-        for kind, value, limit, phrase in checks
+        _problem(rules, kind, link | {"limit": limit}, where, value)
+        for kind, value, limit in checks
         if value and value >= limit
     ]
     if link.get("off_trend"):
-        sentence = f"{where} is off trend: {use:g}% of its capacity, against a usual {link['usual_percent']:g}%."
-        problems.append(_problem(rules, "off_trend", sentence, link))
+        problems.append(_problem(rules, "off_trend", link, where, use))
     return [problem | {"port": link["name"]} for problem in problems]
 
 
-def _problem(rules: Rules, kind: str, summary: str, data: Json) -> Json:
-    return {"kind": kind, "severity": rules.severity(kind), "summary": summary, "data": data}
+def _problem(rules: Rules, kind: str, data: Json, subject: str, value: object) -> Json:
+    english, chinese = (sentence.format(subject, value, **data) for sentence in _SENTENCES[kind])
+    return {"kind": kind, "severity": rules.severity(kind), "summary": english, "summary_zh": chinese, "data": data}

@@ -19,6 +19,7 @@ class Problem(Piece):
     kind: str
     severity: Severity
     summary: str
+    summary_zh: str = ""
     port: str = ""
     data: Json = {}
 

@@ -10,6 +10,17 @@ from workbench.packs.netops.portnames import same_port
 from workbench.packs.netops.rules import Rules
 
 _MOST_SENTENCES = 12
+_SEVERITIES_ZH = {"high": "高", "medium": "中", "low": "低", "info": "提示"}
+_KINDS_ZH = {
+    "interference": "干扰",
+    "ap_down": " AP 离线",
+    "ap_overload": " AP 过载",
+    "link_down": "链路中断",
+    "cpu_high": " CPU ",
+    "memory_high": "内存",
+    "port_errors": "错包",
+    "hardware": "硬件",
+}
 
 
 def score(rules: Rules, reading: Reading, problems: list[Problem]) -> int | None:
@@ -22,6 +33,8 @@ def score(rules: Rules, reading: Reading, problems: list[Problem]) -> int | None
 
 def conclude(rules: Rules, readings: list[Reading], alarms: list[Alarm] | None, steps: list[int]) -> Json:
     findings, rows = [], []
+    inspected = {reading.device for reading in readings}
+    alarms = alarms and [alarm for alarm in alarms if alarm.device in inspected]
     pressing = [alarm for alarm in alarms or [] if alarm.open and alarm.severity in ("high", "medium")]
     for reading in readings:
         own = [alarm for alarm in pressing if alarm.device == reading.device]
@@ -35,6 +48,7 @@ def conclude(rules: Rules, readings: list[Reading], alarms: list[Alarm] | None, 
                     "severity": problem.severity,
                     "confidence": 1.0,
                     "summary": problem.summary,
+                    "summary_zh": problem.summary_zh or problem.summary,
                     "evidence": [*measured, *(alarm.shown() for alarm in own if _echoes(alarm, problem))],
                     "source": reading.location,
                     "steps": steps,
@@ -47,7 +61,9 @@ def conclude(rules: Rules, readings: list[Reading], alarms: list[Alarm] | None, 
         )
     findings.sort(key=lambda finding: SEVERITIES.index(finding["severity"]))
     rows.sort(key=lambda row: row["score"] or 0)
-    return {"summary": _summary(rows, findings, alarms, len(pressing)), "devices": rows, "findings": findings}
+    others = None if alarms is None else len(alarms) - len(pressing)
+    said = {"summary": _summary(rows, findings, others), "summary_zh": _summary_zh(rows, findings, others)}
+    return said | {"devices": rows, "findings": findings}
 
 
 def _echoes(alarm: Alarm, problem: Problem) -> bool:
@@ -60,10 +76,11 @@ def _raised(alarm: Alarm) -> Problem:
     summary = (
         f"{alarm.device} has an open alarm{about}: {alarm.kind.replace('_', ' ')} since {alarm.time:%H:%M}{repeats}."
     )
-    return Problem(kind=alarm.kind, severity=alarm.severity, summary=summary, port=alarm.subject)
+    chinese = f"{f'{alarm.device} {alarm.subject}'.strip()} 自 {alarm.time:%H:%M} 起有未恢复的{_KINDS_ZH.get(alarm.kind, f' {alarm.kind} ')}告警。"
+    return Problem(kind=alarm.kind, severity=alarm.severity, summary=summary, summary_zh=chinese, port=alarm.subject)
 
 
-def _summary(rows: list[Json], findings: list[Json], alarms: list[Alarm] | None, pressing: int) -> str:
+def _summary(rows: list[Json], findings: list[Json], others: int | None) -> str:
     troubled = sum(bool(row["problems"]) for row in rows)
     if troubled:
         lines = [
@@ -75,8 +92,22 @@ def _summary(rows: list[Json], findings: list[Json], alarms: list[Alarm] | None,
     lines += [f"- {finding['severity'].title()}: {finding['summary']}" for finding in findings[:_MOST_SENTENCES]]
     if len(findings) > _MOST_SENTENCES:
         lines.append(f"- And {counted(len(findings) - _MOST_SENTENCES, 'more finding')}.")
-    if alarms is None:
+    if others is None:
         lines += ["", "Alarms could not be read, so the scores leave them out."]
-    elif len(alarms) > pressing:
-        lines += ["", f"Other alarms, which have cleared or are of low severity: {len(alarms) - pressing:,}."]
+    elif others:
+        lines += ["", f"Other alarms, which have cleared or are of low severity: {others:,}."]
     return "\n".join(lines)
+
+
+def _summary_zh(rows: list[Json], findings: list[Json], others: int | None) -> str:
+    troubled = sum(bool(row["problems"]) for row in rows)
+    lines = [
+        f"巡检 {len(rows):,} 台设备，" + (f"{troubled:,} 台需要关注。" if troubled else "未发现超限或偏离趋势。"),
+        "",
+    ]
+    lines += [f"- {_SEVERITIES_ZH[each['severity']]}：{each['summary_zh']}" for each in findings[:_MOST_SENTENCES]]
+    if len(findings) > _MOST_SENTENCES:
+        lines.append(f"- 另有 {len(findings) - _MOST_SENTENCES:,} 项。")
+    if others != 0:
+        lines += ["", f"其余 {others:,} 条告警已恢复或级别较低。" if others else "未能读取告警，评分未计入告警。"]
+    return "\n".join(lines).strip()

@@ -12,6 +12,7 @@ input:
   type: object
   properties:
     area: {type: string, description: "A floor, building, role or device. Default: everywhere."}
+    language: {enum: [en, zh], default: en, description: "Of the answer: en (English) or zh (Chinese, 中文, 巡检, 网络, 设备)."}
   additionalProperties: false
 output:
   type: object
@@ -44,9 +45,9 @@ steps:
         {{ steps.conclusion.summary }}
 
         In at most five sentences, say which of these may share a cause, and what to do first. Measure again or look
-        for a recent change if that would settle it.
+        for a recent change if that would settle it. Answer in {{ 'Chinese' if input.language == 'zh' else 'English' }}.
 result: "{{ steps.conclusion }}"
 answer: |
-  {{ steps.conclusion.summary }}
+  {{ steps.conclusion.summary_zh if input.language == 'zh' else steps.conclusion.summary }}
 
   {{ steps.advice }}

@@ -1,0 +1,80 @@
+- tool: check_device_status
+  arguments: {device_ip: 192.0.2.1}
+  expect:
+    state: {equals: up}
+    hostname: {equals: core-sw}
+    uptime_seconds: {type: integer, min: 1}
+  confirmed: 2026-12-26
+- tool: network_port_status_query
+  arguments: {device_ip: 192.0.2.12, port_index: 24}
+  expect:
+    name: {equals: GigabitEthernet0/0/24}
+    speed_mbps: {equals: 1000}
+  confirmed: 2026-12-26
+- tool: get_cpu_memory
+  arguments: {device_ip: 192.0.2.13}
+  expect:
+    cpu_percent: {type: integer, min: 0, max: 100}
+    memory_percent: {min: 0, max: 100}
+  confirmed: 2026-12-26
+- tool: measure_port_traffic
+  arguments: {device_ip: 192.0.2.14, port_index: 4}
+  expect:
+    ports.0.in_mbps: {equals: 80, tolerance: 5}
+    ports.0.counter_bits: {equals: 64}
+  confirmed: 2026-12-26
+- tool: list_devices
+  arguments: {area: floor 2}
+  expect:
+    count: {equals: 1}
+    devices.0.vendor: {equals: huawei_vrp}
+  confirmed: 2026-12-26
+- tool: list_neighbours
+  arguments: {device_ip: 192.0.2.2}
+  expect:
+    neighbours.0.neighbour: {equals: core-sw}
+  confirmed: 2026-12-26
+- tool: get_health_score
+  arguments: {device_ip: 192.0.2.14}
+  expect:
+    score: {type: integer, min: 0, max: 100}
+  confirmed: 2026-12-26
+- tool: collect_device_metrics
+  arguments: {area: floor 4}
+  expect:
+    readings.0.device: {equals: sw-f4}
+  confirmed: 2026-12-26
+- tool: find_access_points
+  arguments: {area: 四楼}
+  expect:
+    access_points.0.name: {equals: AP-4F-01}
+    access_points.2.switch: {equals: sw-f4}
+  confirmed: 2026-12-26
+- tool: get_channel_usage
+  arguments: {area: AP-4F-01}
+  expect:
+    access_points.0.radios.0.interference_percent: {type: integer, min: 0, max: 100}
+  confirmed: 2026-12-26
+- tool: query_alarms
+  arguments: {since: "2025-11-03T00:00:00+00:00", until: "2025-11-04T00:00:00+00:00"}
+  expect:
+    count: {equals: 1}
+    alarms.0.kind: {equals: hardware}
+    alarms.0.open: {equals: false}
+  confirmed: 2026-12-26
+- tool: get_running_config
+  arguments: {device_ip: 192.0.2.14}
+  expect:
+    configuration: {matches: "snmp-server community <masked:"}
+  confirmed: 2026-12-26
+- tool: list_config_changes
+  arguments: {device_ip: 192.0.2.14}
+  expect:
+    devices.0.version: {matches: "^v[0-9a-f]{10}$"}
+  confirmed: 2026-12-26
+- tool: assess_change
+  arguments: {device_ip: 192.0.2.14, commands: [interface Vlan99, shutdown]}
+  expect:
+    risk: {equals: high}
+    findings.0.kind: {equals: management_cut}
+  confirmed: 2026-12-26
