@@ -31,6 +31,10 @@ export function threshold(model, filter, signal) {
     chart.innerHTML = `<svg viewBox="0 0 ${WIDTH} ${HEIGHT}" preserveAspectRatio="none" aria-hidden="true">
       ${line(points, "precision", "wb-info")}${line(points, "recall", "wb-warn")}
       <polyline class="wb-neutral" points="${x},0 ${x},${HEIGHT}"/></svg>`;
+    if (points[0].precision.share == null) {
+      chart.querySelector("svg").replaceChildren();
+      chart.append(el("span", { class: "wb-muted" }, "Give some verdicts to see precision and recall."));
+    }
     const labels = { precision: ["━ Precision", "wb-info"], recall: ["┅ Recall", "wb-warn"], volume: ["Alert volume", "wb-neutral"] };
     tiles.replaceChildren(...Object.entries(labels).map(([name, [label, tone]]) =>
       el("div", { class: "wb-tile", "data-figure": name },

@@ -40,7 +40,7 @@ _COLUMNS = (
 class Recheck(Displayable):
     """What today's rules make of the findings that have a verdict.
 
-    A confirmed finding that is no longer reported is ``lost``; a false positive that is no longer reported is ``fixed``.
+    Of those that are no longer reported, a confirmed one is ``lost`` and a false positive is ``fixed``.
     """
 
     rows: list[Json]

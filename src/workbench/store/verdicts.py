@@ -40,7 +40,8 @@ class Verdicts:
     def undo(self, action: int) -> list[str]:
         """Put back what an action changed, except where someone has changed it since. Returns the ids restored."""
         select = (
-            "SELECT id, verdict_before, note_before, f.verdict, f.note FROM verdicts v JOIN findings f ON id = finding_id "
+            "SELECT id, verdict_before, note_before, f.verdict, f.note FROM verdicts v "
+            "JOIN findings f ON id = finding_id "
             "WHERE action = ? AND f.verdict IS v.verdict AND f.note = v.note ORDER BY v.rowid"
         )
         with self._store.transaction() as db:

@@ -51,7 +51,7 @@ def card(finding: Finding, zone: tzinfo, history: Sequence[Json] = ()) -> Markup
         f"{finding.tool}, trace {finding.trace_id[:8]}",
         badges=trace_view.origin_badge(finding.origin),
     )
-    pieces = [_piece(piece) for piece in finding.evidence[:_MOST_PIECES]]
+    pieces = [_piece(group) for group in _grouped(finding.evidence[:_MOST_PIECES])]
     if len(finding.evidence) > _MOST_PIECES:
         pieces.append(kit.muted(f"{len(finding.evidence) - _MOST_PIECES:,} more pieces of evidence are in the trace."))
     changes = [
@@ -85,20 +85,41 @@ def _when(seconds: float, zone: tzinfo) -> str:
     return f"{datetime.fromtimestamp(seconds, zone):%Y-%m-%d %H:%M}"
 
 
-def _piece(piece: Json) -> Markup:
-    label = " · ".join(
-        str(part) for part in (piece.get("label"), piece.get("step") and f"step {piece['step']}") if part
-    )
-    before, match, after = excerpt(piece)
-    text = el("div", before, el("mark", match) if match else None, after, cls="wb-prose wb-quote")
+def _grouped(evidence: list[Json]) -> list[list[Json]]:
+    """Matches in one short text are shown together, in one copy of it."""
+    groups: dict[object, list[Json]] = {}
+    for position, piece in enumerate(evidence):
+        parts = excerpt(piece)
+        whole = parts[1] and "".join(parts) == piece["text"] and not {"image", "data"} & piece.keys()
+        groups.setdefault(piece["text"] if whole else position, []).append(piece)
+    return list(groups.values())
+
+
+def _piece(group: list[Json]) -> Markup:
+    piece = group[0]
+    labels = ", ".join(dict.fromkeys(str(each["label"]) for each in group if each.get("label")))
+    steps = ", ".join(dict.fromkeys(str(each["step"]) for each in group if each.get("step")))
     return el(
         "div",
-        el("div", kit.shorten(label, 120), cls="wb-label"),
-        text if before or match else None,
+        el("div", kit.shorten(labels, 120), steps and f" · step {steps}", cls="wb-label"),
+        el("div", _marked(group), cls="wb-prose wb-quote") if piece.get("text") else None,
         _picture(piece) if piece.get("image") else None,
         _data(piece["data"]) if piece.get("data") is not None else None,
         cls="wb-piece",
     )
+
+
+def _marked(group: list[Json]) -> Markup:
+    if len(group) == 1:
+        before, match, after = excerpt(group[0])
+        return join(before, el("mark", match) if match else None, after)
+    text, parts, done = group[0]["text"], list[object](), 0
+    for piece in sorted(group, key=lambda each: each["offset"]):
+        start, end = max(done, piece["offset"]), piece["offset"] + piece["length"]
+        if start < end:
+            parts += [text[done:start], el("mark", text[start:end], title=piece.get("label"))]
+            done = end
+    return join(parts, text[done:])
 
 
 def _data(data: object) -> Markup:

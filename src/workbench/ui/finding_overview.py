@@ -94,7 +94,7 @@ class Overview:
         for day in days:
             counts = self.days.get(day, Counter())
             stack = [
-                el("span", cls=f"wb-{kit.tone_of(level)}", style=f"height:{counts[level] / tallest:.1%}")
+                el("span", style=f"height:{counts[level] / tallest:.1%};background:{kit.COLORS[kit.tone_of(level)]}")
                 for level in SEVERITIES
                 if counts[level]
             ]

@@ -35,8 +35,8 @@ def whole_name(reading: Reading, spelling: Spelling, first: int, last: int) -> H
     return Hit(spelling, kind, start, end, 0.7 if kind == "traditional" or everyday else 0.9)
 
 
-def near_names(reading: Reading, watchlist: Watchlist) -> Iterator[Hit]:
-    """Names with characters swapped for others that sound the same, or with one wrong in the middle."""
+def homophones(reading: Reading, watchlist: Watchlist) -> Iterator[Hit]:
+    """Names with characters swapped for others that sound the same."""
     if watchlist.spoken is None:
         return
     squeezed = reading.squeezed
@@ -44,11 +44,15 @@ def near_names(reading: Reading, watchlist: Watchlist) -> Iterator[Hit]:
         for spelling in watchlist.spoken.meanings[index]:
             if squeezed[first:last] != spelling.folded and _is_homophone(reading, spelling, first, last):
                 yield Hit(spelling, "homophone", *reading.span(first, last), 0.75 if last - first > 2 else 0.55)
-    for index, first, _ in watchlist.by_initial.find(squeezed):
-        for spelling in watchlist.by_initial.meanings[index]:
-            last = first + len(spelling.folded)
-            if squeezed[last - 1 : last] == spelling.folded[-1] and _is_slip(reading, spelling, first, last):
-                yield Hit(spelling, "slip", *reading.span(first, last), 0.5)
+
+
+def slip(reading: Reading, spelling: Spelling, first: int, last: int) -> Hit | None:
+    """One end of the name is there. One character in the middle may be wrong, or two swapped."""
+    name = spelling.folded
+    first, last = (first, first + len(name)) if spelling.form == "head" else (last - len(name), last)
+    if first < 0 or reading.squeezed[last - 1 : last] != name[-1] or reading.squeezed[first] != name[0]:
+        return None
+    return Hit(spelling, "slip", *reading.span(first, last), 0.5) if _is_slip(reading, spelling, first, last) else None
 
 
 def _is_homophone(reading: Reading, spelling: Spelling, first: int, last: int) -> bool:

@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+import sys
 import unicodedata
 from collections.abc import Callable
 from functools import cache
 
 import disarm
+import numpy as np
 from anyascii import anyascii
 
 #: What a symbol or a space folds to. It ends a word.
@@ -14,19 +16,34 @@ GAP = " "
 #: What an invisible character or a combining accent folds to. It does not end a word.
 UNSEEN = "\x01"
 
+#: Up to this length, ``str.translate`` is quicker than a trip through numpy.
+_SHORT = 64
 _BLANK_LETTERS = "\u115f\u1160\u2800\u3164\uffa0"
 _ALIKE = dict(zip("0134578l", "oieastbi", strict=True))
 
 
 class _Table(dict[int, str]):
-    """A table for ``str.translate`` that works a character out when it first meets it."""
+    """A table that works a character out when it first meets it."""
 
     def __init__(self, convert: Callable[[str], str]) -> None:
         self._convert = convert
+        # The same by code point, with 0 for one not met yet. Pages that are never touched take no memory.
+        self._codes = np.zeros(sys.maxunicode + 1, np.uint32)
 
     def __missing__(self, code: int) -> str:
         self[code] = converted = self._convert(chr(code))
+        self._codes[code] = ord(converted)
         return converted
+
+    def apply(self, text: str) -> str:
+        if len(text) > _SHORT:
+            codes = self._codes.take(np.frombuffer(text.encode("utf-32-le", "surrogatepass"), np.uint32))
+            if codes.all():
+                return codes.tobytes().decode("utf-32-le")
+            for character in set(text):
+                self[ord(character)]
+            return self.apply(text)
+        return text.translate(self)
 
 
 def is_han(character: str) -> bool:
@@ -40,12 +57,12 @@ def is_spelled(character: str) -> bool:
 
 def fold(text: str) -> str:
     """Lower case, narrow, unaccented and simplified, with look-alikes from other scripts as Latin letters."""
-    return text.translate(_FOLDED)
+    return text.encode().translate(_ASCII_FOLDED).decode() if text.isascii() else _FOLDED.apply(text)
 
 
 def skeleton(text: str) -> str:
     """``fold``, and digits as the letters that they pass for."""
-    return text.encode().translate(_ASCII_SKELETON).decode() if text.isascii() else text.translate(_SKELETON)
+    return text.encode().translate(_ASCII_SKELETON).decode() if text.isascii() else _SKELETON.apply(text)
 
 
 def squeeze(folded: str) -> str:
@@ -54,7 +71,7 @@ def squeeze(folded: str) -> str:
 
 def sounds(folded: str) -> str:
     """One stand-in for all the Chinese characters that are read alike, tones aside."""
-    return folded.translate(_SOUNDS)
+    return _SOUNDS.apply(folded)
 
 
 def sound_of(syllable: str) -> str:
@@ -113,4 +130,5 @@ _SYLLABLES: dict[str, str] = {}
 _FOLDED = _Table(_fold)
 _SKELETON = _Table(_skeleton)
 _SOUNDS = _Table(lambda character: sound_of(pinyin(character)[0]) if is_han(character) else GAP)
+_ASCII_FOLDED = bytes(ord(_fold(chr(code))) for code in range(128)) + bytes(128)
 _ASCII_SKELETON = bytes(ord(_skeleton(chr(code))) for code in range(128)) + bytes(128)

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from rapidfuzz.distance import OSA
 
 from workbench.packs.brand.names import lexicon
-from workbench.packs.brand.names.folding import GAP, UNSEEN, fold, is_han, squeeze
+from workbench.packs.brand.names.folding import GAP, UNSEEN, fold, is_han, skeleton, squeeze
 from workbench.packs.brand.names.reading import Hit, Reading, disguise, is_plain
 from workbench.packs.brand.names.watchlist import Spelling, Watchlist
 
@@ -17,6 +17,7 @@ _PHRASE_BREAK = re.compile(r"[,;:!?.)\]，。；]\s|\s[-–—|/&+(\[]|[\n，。
 #: Sizes and model numbers: 12oz, 4pack, x100.
 _CODE = re.compile(r"\d\d.*|.*\d\d|\d+(?:pack|pcs?|pk|ct|oz|in\d?)")
 _NEAR = 20
+_IMITATION_WORDS = frozenset(skeleton(word + end) for word in lexicon.IMITATION.pattern.split("|") for end in ("", "s"))
 
 
 def whole_name(reading: Reading, spelling: Spelling, first: int, last: int) -> Hit | None:
@@ -78,6 +79,10 @@ def glued_name(reading: Reading, spelling: Spelling, first: int, last: int) -> H
 def long_slip(reading: Reading, spelling: Spelling, first: int, last: int) -> Hit | None:
     """Half of a long name is there. The rest may be one slip away."""
     size = len(spelling.skeleton)
+    start = first if spelling.form == "head" else max(0, last - size)
+    # One comparison turns most candidates away: a slip that changes the length is two edits from this window.
+    if OSA.distance(reading.squeezed[start : start + size], spelling.skeleton, score_cutoff=2) > 2:
+        return None
     for length in (size, size + 1, size - 1):
         begin, stop = (first, first + length) if spelling.form == "head" else (last - length, last)
         if begin < 0 or stop > len(reading.squeezed):
@@ -95,17 +100,23 @@ def long_slip(reading: Reading, spelling: Spelling, first: int, last: int) -> Hi
 
 def single_words(reading: Reading, watchlist: Watchlist) -> Iterator[Hit]:
     """Words that are a name's initials, or one slip from a short name and not words of the language."""
-    simple = reading.spaced.isascii() and UNSEEN not in reading.spaced
-    if simple and watchlist.words.keys().isdisjoint(reading.spaced.split(GAP)):
+    visible = reading.spaced.replace(UNSEEN, "")
+    if visible.isascii():
+        words = visible.split()
+        # With no Chinese beside them, initials mean a brand only next to a word such as "replica".
+        initials = watchlist.initials if not _IMITATION_WORDS.isdisjoint(words) else {}
+    else:
+        words, initials = _WORD.findall(visible), watchlist.initials
+    if watchlist.slips.keys().isdisjoint(words) and initials.keys().isdisjoint(words):
         return
     for word in _WORD.finditer(reading.spaced):
-        for spelling in watchlist.words.get(word[0].replace(UNSEEN, ""), ()):
-            start, end = word.span()
-            if spelling.form == "initials":
-                if hit := romanised(reading, spelling, start, end):
-                    yield hit
-            elif _is_slip(reading, start, end, spelling):
-                yield Hit(spelling, "slip", start, end, 0.65 if len(spelling.folded) > 4 else 0.5)
+        key = word[0].replace(UNSEEN, "")
+        for spelling in initials.get(key, ()):
+            if hit := romanised(reading, spelling, *word.span()):
+                yield hit
+        for spelling in watchlist.slips.get(key, ()):
+            if _is_slip(reading, *word.span(), spelling):
+                yield Hit(spelling, "slip", *word.span(), 0.65 if len(spelling.folded) > 4 else 0.5)
 
 
 def _is_slip(reading: Reading, start: int, end: int, spelling: Spelling) -> bool:

@@ -11,6 +11,7 @@ from workbench.packs.brand.names.watchlist import Watchlist
 
 #: A symbol that stands for a letter, as in N!ke, Pum@ and $amsung.
 _SYMBOL = re.compile(r"[@$€](?:(?<=[A-Za-z].)|(?=[A-Za-z]))|[!|¡](?<=[A-Za-z].)(?=[A-Za-z])")
+_ANY_SYMBOL = re.compile("[@$€!|¡]")
 _AS_LETTER = {"@": "a", "$": "s", "€": "e", "!": "i", "|": "l", "¡": "i"}
 _GUESSES = frozenset(["slip", "homophone", "abbreviation", "joined"])
 
@@ -19,7 +20,7 @@ def scan(text: str, watchlist: Watchlist) -> list[Hit]:
     """The hits in order. Where they overlap, the surest reading wins, and then the longest."""
     reading = Reading(text)
     hits = list(_names(reading, watchlist))
-    if _SYMBOL.search(text):
+    if _ANY_SYMBOL.search(text) and _SYMBOL.search(text):
         lettered = Reading(_SYMBOL.sub(lambda symbol: _AS_LETTER[symbol[0]], text))
         for hit in _names(lettered, watchlist):
             if hit.kind not in _GUESSES and lettered.text[hit.start : hit.end] != text[hit.start : hit.end]:
@@ -34,7 +35,7 @@ def _names(reading: Reading, watchlist: Watchlist) -> Iterator[Hit]:
         for spelling in watchlist.written.meanings[index]:
             form = spelling.form
             if form == "head" or form == "tail":
-                hit = latin.long_slip(reading, spelling, first, last)
+                hit = (chinese.slip if spelling.chinese else latin.long_slip)(reading, spelling, first, last)
             elif not (reading.is_edge(first) and reading.is_edge(last)):
                 hit = latin.glued_name(reading, spelling, first, last) if form == "name" else None
             elif form == "pinyin" or form == "initials":
@@ -45,7 +46,7 @@ def _names(reading: Reading, watchlist: Watchlist) -> Iterator[Hit]:
                 yield hit
     yield from latin.single_words(reading, watchlist)
     if not reading.squeezed.isascii():
-        yield from chinese.near_names(reading, watchlist)
+        yield from chinese.homophones(reading, watchlist)
 
 
 def _without_overlaps(hits: list[Hit], size: int) -> list[Hit]:

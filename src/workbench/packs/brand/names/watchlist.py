@@ -5,11 +5,11 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
-from functools import lru_cache
+from functools import lru_cache, partial
 from itertools import product
 from typing import Generic, Literal, TypeVar
 
-from ahocorasick_rs import AhoCorasick
+from ahocorasick_rs import AhoCorasick, Implementation
 
 from workbench.packs.brand.names import lexicon
 from workbench.packs.brand.names.folding import GAP, fold, is_han, pinyin, skeleton, sound_of, sounds, squeeze
@@ -21,6 +21,7 @@ Form = Literal["name", "shape", "pinyin", "initials", "head", "tail"]
 #: From this length a slip is found through the half of the name that it left whole; below it, slips are listed.
 _LONG = 8
 _SHORTEST_WITH_SLIPS = 4
+_MOST_IN_A_DFA = 20_000
 _LETTERS = sorted(set(skeleton("abcdefghijklmnopqrstuvwxyz0123456789")))
 _PAIRS = {"m": ("rn", "nn", "rr"), "w": ("vv",), "d": ("ci", "di"), "k": ("ic", "ik"), "b": ("ib",), "h": ("ih",)}
 
@@ -47,11 +48,11 @@ class Patterns(Generic[T]):
         for pattern, meaning in entries:
             meanings[pattern].append(meaning)
         self.meanings = list(meanings.values())
-        self._automaton = AhoCorasick(list(meanings))
-
-    def find(self, text: str) -> list[tuple[int, int, int]]:
-        """The index into ``meanings``, the start and the end of every occurrence."""
-        return self._automaton.find_matches_as_indexes(text, overlapping=True)
+        # A DFA is the quickest to search, and the largest.
+        kind = Implementation.DFA if len(meanings) <= _MOST_IN_A_DFA else Implementation.ContiguousNFA
+        automaton = AhoCorasick(list(meanings), implementation=kind)
+        #: Gives the index into ``meanings``, the start and the end of every occurrence.
+        self.find = partial(automaton.find_matches_as_indexes, overlapping=True)
 
 
 class Watchlist:
@@ -63,15 +64,19 @@ class Watchlist:
         initials = [(key, form) for key, form in forms if form.form == "initials" and key.isascii()]
         self.written = Patterns((key, form) for key, form in forms if form.form != "initials" or not key.isascii())
         self.spoken = Patterns((key, name) for name in chinese for key in _readings(name)) if chinese else None
-        self.by_initial = Patterns((name.folded[0], name) for name in chinese if len(name.folded) > 2)
-        #: Initials, and every slip of a short name.
-        self.words: dict[str, tuple[Spelling, ...]] = {}
-        for key, form in initials:
-            self.words[key] = (*self.words.get(key, ()), form)
-        for name in names:
-            if name.skeleton.isascii() and _SHORTEST_WITH_SLIPS <= len(name.skeleton) < _LONG:
-                for slip in _slips(name.skeleton):
-                    self.words[slip] = (*self.words.get(slip, ()), name)
+        self.initials = _by_word(initials)
+        short = (
+            name for name in names if name.skeleton.isascii() and _SHORTEST_WITH_SLIPS <= len(name.skeleton) < _LONG
+        )
+        #: Every slip of a short name.
+        self.slips = _by_word((slip, name) for name in short for slip in _slips(name.skeleton))
+
+
+def _by_word(entries: Iterable[tuple[str, Spelling]]) -> dict[str, tuple[Spelling, ...]]:
+    words: dict[str, tuple[Spelling, ...]] = {}
+    for word, spelling in entries:
+        words[word] = (*words.get(word, ()), spelling)
+    return words
 
 
 @lru_cache(maxsize=16)
@@ -92,6 +97,12 @@ def _forms(name: Spelling) -> Iterator[tuple[str, Spelling]]:
     yield key, name
     if name.chinese:
         yield from _romanised(name)
+        if len(key) > 2 and all(map(is_han, key)):
+            # A slip in the middle leaves one end whole, unless it swaps the middle two of four.
+            heads = [key[0]] if len(key) == 3 else [key[:2], key[0] + key[2] + key[1]]
+            yield from ((head, replace(name, form="head")) for head in dict.fromkeys(heads))
+            if len(key) > 3:
+                yield key[-2:], replace(name, form="tail")
         return
     if len(key) >= _SHORTEST_WITH_SLIPS:
         for at, letter in enumerate(key):
