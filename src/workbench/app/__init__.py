@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from workbench.app.agent import AgentApi
 from workbench.app.calls import CallsApi
+from workbench.app.dashboard import DashboardApi
 from workbench.app.demo import DemoApi
 from workbench.app.evals import EvalsApi
 from workbench.app.exchange import ExchangeApi
@@ -15,7 +16,17 @@ from workbench.app.traces import TracesApi
 
 
 class Workbench(
-    ReportsApi, HealthApi, AgentApi, EvalsApi, DemoApi, SkillsApi, CallsApi, TracesApi, ExchangeApi, FindingsApi
+    ReportsApi,
+    HealthApi,
+    AgentApi,
+    EvalsApi,
+    DemoApi,
+    SkillsApi,
+    CallsApi,
+    TracesApi,
+    ExchangeApi,
+    DashboardApi,
+    FindingsApi,
 ):
     """A workspace, its store, and connections to its MCP servers. Use it as a context manager, or ``close()`` it.
 

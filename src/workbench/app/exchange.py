@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 
 class ExchangeApi(Base):
     def import_traces(self, file: PathLike) -> Imported:
-        """Add the traces in trace JSONL, OTLP JSON, an Anthropic transcript or an audit pack. Repeating it adds nothing."""
+        """Read trace JSONL, OTLP JSON, an Anthropic transcript or an audit pack. Reading it again adds nothing."""
         from workbench.exchange.importing import import_file
 
         return import_file(self.store, Path(file).expanduser(), self.settings.timezone)
@@ -40,7 +40,7 @@ class ExchangeApi(Base):
         return export(self.store, os.fspath(to), format, self._period(since, until), headers or {})
 
     def prune(self, older_than: Moment, *, archive: PathLike | None = None, dry_run: bool = False) -> Pruned:
-        """Delete the traces that ended before an age such as "90d" or a date, after writing them to the ``archive`` folder."""
+        """Write the traces older than a date or an age such as "90d" to the ``archive`` folder, then delete them."""
         from workbench.exchange.retention import prune
 
         before = clock.epoch(older_than, self.settings.timezone)

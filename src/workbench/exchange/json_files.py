@@ -16,15 +16,13 @@ from typing import IO, Any, cast
 import ijson
 
 from workbench.core.errors import UsageError
-from workbench.exchange.values import BadRecord, parsed
+from workbench.exchange.values import parsed
 
-#: In characters for a line; in bytes for a record of a document.
 MAX_RECORD = 64 * 2**20
 _HEAD = 2**20
 _ARRAY = re.compile(r"\s*\[\s*[{\]]")
 _OTLP = re.compile(r'\s*\{\s*"resourceSpans"')
 _SPANS = "resourceSpans.item.scopeSpans.item.spans.item"
-_UNDECODED = re.compile("[\udc80-\udcff]")
 
 #: Told where a record is, such as "line 7", and what is wrong with it.
 OnBad = Callable[[str, str], None]
@@ -44,8 +42,10 @@ def records(path: Path, on_bad: OnBad) -> Iterator[tuple[str, Any]]:
             yield from _document(file, encoding, _SPANS, "span", on_bad)
         elif _is_indented(start):
             yield from _document(file, encoding, "", "record", on_bad)
+        elif encoding.startswith("utf-8") and ("\n" in start or "\r" not in start):
+            yield from _lines(file, on_bad)
         else:
-            with io.TextIOWrapper(file, encoding, "replace" if "8" not in encoding else "surrogateescape") as lines:
+            with io.TextIOWrapper(file, encoding, "replace") as lines:
                 yield from _lines(lines, on_bad)
 
 
@@ -67,17 +67,16 @@ def _is_indented(start: str) -> bool:
     return len(lines) == 2 and lines[0].startswith("{") and lines[0].rstrip()[-1] in "{[," and lines[1][:1] != "{"
 
 
-def _lines(file: IO[str], on_bad: OnBad) -> Iterator[tuple[str, Any]]:
+def _lines(file: IO[str] | IO[bytes], on_bad: OnBad) -> Iterator[tuple[str, Any]]:
     number = 0
     while line := file.readline(MAX_RECORD):
         number += 1
-        if len(line) == MAX_RECORD and line[-1] != "\n":
-            raise UsageError(f"Line {number} has more than the limit of {MAX_RECORD // 2**20} million characters.")
+        if len(line) == MAX_RECORD:
+            raise UsageError(f"Line {number} is longer than the limit of {MAX_RECORD // 2**20} MB.")
         try:
-            if not line.isascii() and _UNDECODED.search(line):
-                raise BadRecord("it is not UTF-8; save the file as UTF-8")
-            # Files that were joined keep their byte-order marks.
-            yield f"line {number}", parsed(line.removeprefix("\ufeff"))
+            yield f"line {number}", parsed(line)
+        except UnicodeError:
+            on_bad(f"line {number}", "it is not UTF-8; save the file as UTF-8")
         except json.JSONDecodeError as error:
             if line.strip():
                 on_bad(f"line {number}", f"it is not JSON ({error.msg}, column {error.colno})")

@@ -59,7 +59,7 @@ class StepLines:
         self._time = undated
         self._named: str | None = None
         self._unnamed: str | None = None
-        self._last_identity, self._repeats = "", 0
+        self._last_time, self._repeats = 0.0, 0
         self._undated_count = 0
 
     def take(self, line: Json) -> None:
@@ -124,7 +124,7 @@ class StepLines:
         if "source" in line and "origin" in line:
             return values.identifier(line["source"], "source").encode(errors="replace").decode()
         # Sixteen bits tell parallel calls apart, and give away nothing of a value that is redacted.
-        content = crc32(dumps([step.kind, step.tool, step.arguments, line.get("model_text")], sort=True).encode())
+        content = crc32(dumps((step.kind, step.tool, step.arguments, line.get("model_text"))).encode())
         when = "" if line.get("ts") is None else round(step.started_at * 1000)
         identity = f"{step.step} {when} {content & 0xFFFF:x}"
         if step.step >= 0:
@@ -133,8 +133,8 @@ class StepLines:
         if when == "":
             self._undated_count += 1
             return f"{identity} {self._undated_count}"
-        if self._last_identity != str(when):
-            self._last_identity, self._repeats = str(when), 0
+        if self._last_time != step.started_at:
+            self._last_time, self._repeats = step.started_at, 0
         self._repeats += 1
         return f"{identity} {self._repeats}"
 

@@ -29,13 +29,13 @@ class BadRecord(ValueError):
     """One line or span cannot be read. The rest of its file still can."""
 
 
-def parsed(text: str) -> Any:
+def parsed(text: str | bytes) -> Any:
     try:
         return loads(text)
     except ValueError:
-        # Python's own loggers write NaN, and cut strings in the middle of a surrogate pair.
+        # Python's own loggers write NaN and half a surrogate pair, and joined files keep their byte-order marks.
         try:
-            return json.loads(text)
+            return json.loads((text if isinstance(text, str) else text.decode()).removeprefix("\ufeff"))
         except RecursionError:
             raise BadRecord("it is nested too deeply") from None
 
@@ -73,7 +73,8 @@ def seconds(value: Any, name: str, zone: tzinfo) -> float:
 def amount(value: Any, name: str) -> float:
     try:
         if 0 <= (number := float(value)) < 1e12:
-            return number
+            # The chain hashes a number's spelling, which has to be free of exponents and of a signed zero.
+            return number if number >= 0.001 else 0.0
     except (ValueError, TypeError, OverflowError):
         pass
     raise BadRecord(f'"{name}" is not a number of 0 or more')

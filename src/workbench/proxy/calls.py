@@ -120,7 +120,7 @@ class Calls:
         return results.text({"tools": [self.offer.definition(tool) for tool in found]})
 
     async def _ready(self) -> None:
-        await self.gateway.pool.start()
+        await self.gateway.catalog()
         if len(self._backlog) >= self.settings.backlog:
             raise StoreError(f"The call was not made, because it could not be recorded. {self.gateway.store.behind}")
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 import asyncio
 import logging
 from collections.abc import AsyncIterator, Awaitable, Callable
-from contextlib import asynccontextmanager
+from contextlib import asynccontextmanager, suppress
 from typing import Any
 
 from mcp import MCPError, types
@@ -28,6 +28,8 @@ from workbench.proxy import search
 from workbench.proxy.calls import Calls
 from workbench.proxy.grouping import Caller
 from workbench.proxy.questions import Context, Questions
+
+_ROLLOUT_SECONDS = 2.0
 
 _log = logging.getLogger(__name__)
 
@@ -111,8 +113,18 @@ class ProxyServer(Server[Any]):
             if state.error:
                 _log.warning("%s: %s", state.name, state.error)
         known = self._listed()
-        while await changed.wait():
+        board = self._calls.gateway.switchboard
+        version = board.version
+        while True:
+            # A rollout is moved by another process, which only the store can tell of.
+            with suppress(StoreError):
+                board.sync()
+            with suppress(TimeoutError):
+                await asyncio.wait_for(changed.wait(), _ROLLOUT_SECONDS)
+            if not changed.is_set() and version == board.version:
+                continue
             changed.clear()
+            version = board.version
             earlier, known = known, self._listed()
             for kind, listed in known.items():
                 if listed != earlier[kind]:

@@ -10,15 +10,15 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
+import orjson
+
 from workbench.store.database import Store, between
 from workbench.store.rows import STEP_FIELDS, TRACE_FIELDS
 
 
 def linked(previous: str, row: Sequence[Any]) -> str:
-    """The hash of a row's values, following ``previous``."""
-    # Each value carries its length, so no two rows have the same spelling.
-    spelled = "".join(["-" if value is None else f"{len(text := str(value))}:{text}" for value in row])
-    return hashlib.sha256((previous + spelled).encode()).hexdigest()
+    """The hash of ``previous`` and a row's values, as the JSON text ``["previous",[value,...]]``."""
+    return hashlib.sha256(orjson.dumps((previous, row), repr)).hexdigest()
 
 
 @dataclass(frozen=True)

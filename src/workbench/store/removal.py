@@ -10,7 +10,7 @@ _AT_ONCE = 500
 
 
 def remove(store: Store, traces: Sequence[tuple[str, float | None, int]]) -> tuple[int, int]:
-    """Each is an id, an end and a number of steps; one that has changed since is kept. Gives traces and steps deleted."""
+    """Each is an id, an end and a number of steps; one that has changed is kept. Gives traces and steps deleted."""
     removed = steps = 0
     unchanged = "DELETE FROM traces WHERE id = ? AND ended_at IS ? AND links = ? AND seal NOT NULL"
     # Otherwise the deleted text would stay readable in the file's free pages.

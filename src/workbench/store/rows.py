@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Sequence
+from operator import attrgetter
 from typing import Any
 
 from workbench.core.jsontext import dumps, loads
@@ -25,6 +26,7 @@ MAX_VALUE = 8_000_000
 EXCERPT = 100_000
 MAX_ERROR = 10_000
 
+_plain_fields = attrgetter(*STEP_FIELDS[:-3])
 _SURROGATE = re.compile("[\ud800-\udfff]").search
 
 Row = tuple[Any, ...]
@@ -72,17 +74,18 @@ def redacted_trace(trace: Trace, redactor: Redactor) -> Trace:
 def step_row(step: Step) -> Row:
     """The values of ``STEP_FIELDS`` for a redacted step."""
     return (
-        *(step.trace_id, step.step, step.kind, step.started_at, step.tool, step.status, step.error_kind),
-        *(step.duration_ms, step.origin, step.attempts, step.parent, step.error),
-        *(_json(step.arguments), _json(step.detail or None), _json(step.result)),
+        *_plain_fields(step),
+        None if step.arguments is None else dumps(step.arguments),
+        dumps(step.detail) if step.detail else None,
+        None if step.result is None else dumps(step.result),
     )
 
 
 def imported_row(step: Step, redactor: Redactor) -> list[Any]:
-    """``step_row(redacted_step(step))`` for a step of plain JSON values. Most hold nothing to hide, and take a short cut."""
-    row = list(step_row(step))
-    text = f"{step.tool}\n{step.error}\n{row[-3]}\n{row[-2]}\n{row[-1]}"
-    if len(text) <= MAX_ERROR and not _SURROGATE(f"{step.tool}{step.error}") and redactor.clears(text):
+    """``step_row(redacted_step(step))`` for a step of plain JSON values, quicker for the many with nothing to hide."""
+    row, words = list(step_row(step)), f"{step.tool}\n{step.error}"
+    text = f"{words}\n{row[-3]}\n{row[-2]}\n{row[-1]}"
+    if len(text) <= MAX_ERROR and (words.isascii() or not _SURROGATE(words)) and redactor.clears(text):
         return row
     return list(step_row(redacted_step(step, redactor)))
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any
@@ -33,6 +33,8 @@ class StepFilter:
     filters: Mapping[str, str] = field(default_factory=dict)
     sort: str | None = None
     descending: bool = False
+    #: For some fields, the values of which a step has one.
+    among: Mapping[str, Sequence[str]] = field(default_factory=dict)
 
 
 class StepPages:
@@ -87,6 +89,9 @@ def _where(wanted: StepFilter) -> tuple[str, list[Any]]:
     filters = {name: value for name, value in wanted.filters.items() if name in STEP_FIELDS}
     conditions = [period] * bool(bounds) + [f"{name} = ?" for name in filters]
     parameters: list[Any] = [*bounds, *filters.values()]
+    for name, values in wanted.among.items():
+        conditions.append(f"{name} IN ({slots(values)})")
+        parameters += values
     if wanted.search:
         conditions.append("(" + " OR ".join(f"{name} LIKE ? ESCAPE '!'" for name in _SEARCHED) + ")")
         parameters += ["%" + re.sub("[!%_]", r"!\g<0>", wanted.search[:1000]) + "%"] * len(_SEARCHED)

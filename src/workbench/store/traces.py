@@ -30,7 +30,7 @@ class Traces:
 
     def get(self, trace_id: str | None = None) -> Trace:
         """The trace with this id or the only one whose id starts so; with no id, the latest."""
-        self._settle()
+        self.settle()
         select = f"SELECT {', '.join(TRACE_FIELDS)} FROM traces"
         with self._store.transaction(write=False):
             if trace_id is None:
@@ -56,7 +56,7 @@ class Traces:
         """A row a trace, oldest first."""
         import pandas as pd
 
-        self._settle()
+        self.settle()
         period, bounds = between("started_at", since, until)
         select = f"SELECT {', '.join(_TRACE_COLUMNS.values())} FROM traces WHERE {period} ORDER BY started_at"
         frame = pd.DataFrame(self._store.query(select, bounds), columns=list(_TRACE_COLUMNS))
@@ -65,7 +65,7 @@ class Traces:
 
     def steps_frame(self, since: float | None = None, until: float | None = None) -> pd.DataFrame:
         """A row a step, oldest first."""
-        self._settle()
+        self.settle()
         period, bounds = between("started_at", since, until)
         columns = ", ".join("status = 'ok'" if name == "ok" else name for name in STEP_COLUMNS)
         select = f"SELECT {columns} FROM steps WHERE {period} ORDER BY started_at, rowid"
@@ -92,7 +92,7 @@ class Traces:
 
     def whole(self, since: float | None = None, until: float | None = None) -> Iterator[tuple[Trace, list[str | None]]]:
         """Each trace that began in the period, oldest first, with its ended steps and the source of each."""
-        self._settle()
+        self.settle()
         period, bounds = between("started_at", since, until)
         traces = f"SELECT {', '.join(TRACE_FIELDS)} FROM traces WHERE {period} ORDER BY started_at"
         steps = f"SELECT {', '.join(STEP_FIELDS)}, source FROM steps WHERE trace_id = ? AND link NOT NULL ORDER BY step"
@@ -101,7 +101,8 @@ class Traces:
             trace.steps = [rows.step_from(row) for row in found]
             yield trace, [row[-1] for row in found]
 
-    def _settle(self) -> None:
+    def settle(self) -> None:
+        """End the traces of processes that have died."""
         # A store that cannot be written can still be read.
         with suppress(StoreError):
             Recorder(self._store).stop_abandoned()

@@ -4,13 +4,15 @@ from __future__ import annotations
 
 import hmac
 import re
-from collections.abc import Iterable, Mapping
-from functools import lru_cache
+from collections.abc import Callable, Iterable, Mapping
+from functools import cached_property, lru_cache
 from typing import Any
 from urllib.parse import quote
 
+from pydantic_core import SchemaValidator, core_schema
+
 from workbench.core.jsontext import Json, dumps
-from workbench.text.sensitive import PERSONAL_FIELD, SECRET_FIELD, SHAPES, SIGN_PATTERNS, SIGNS, Shape
+from workbench.text.sensitive import PERSONAL_FIELD, SECRET_FIELD, SHAPES, SIGNS, Shape
 
 #: For example ``[email#3fa9c1d2]``. The digits are a keyed hash, so equal values stay equal within a workspace.
 PLACEHOLDER = re.compile(r"\[[a-z_]{1,32}#[0-9a-f]{8}\]")
@@ -30,7 +32,6 @@ class Redactor:
         own = [Shape(label, re.compile(pattern)) for label, pattern in (patterns or {}).items()]
         self._shapes = [*own, *(shape for shape in SHAPES if shape.label not in keep)]
         self._literals: list[Shape] = []
-        self._signs = list(SIGNS)
         self._has_own = bool(own)
         # Field names, tool names and statuses come back on every call.
         self._short_text = lru_cache(maxsize=4096)(self._text)
@@ -40,7 +41,7 @@ class Redactor:
         for secret in secrets:
             if len(secret) >= MIN_SECRET_LENGTH:
                 self._secrets |= {secret, quote(secret, safe=""), dumps(secret)[1:-1]}
-        self._signs = [*SIGNS, *(dumps(secret)[1:-1].casefold() for secret in self._secrets)]
+        vars(self).pop("_has_sign", None)
         if self._secrets:
             longest_first = sorted(self._secrets, key=len, reverse=True)
             self._literals = [Shape("secret", re.compile("|".join(map(re.escape, longest_first))))]
@@ -53,8 +54,17 @@ class Redactor:
         """A quick test, for bulk work, that ``value`` would surely leave the value of this JSON text as it is."""
         if self._has_own or (len(json_text) > MAX_DEPTH and json_text.count("{") + json_text.count("[") >= MAX_DEPTH):
             return False
-        folded, (digits, keys) = json_text.casefold(), SIGN_PATTERNS
-        return not (any(map(folded.__contains__, self._signs)) or digits.search(folded) or keys.search(folded))
+        return not self._has_sign(json_text.encode(errors="replace"))
+
+    @cached_property
+    def _has_sign(self) -> Callable[[bytes], bool]:
+        # pydantic's regex engine tries all alternatives in one pass, twenty times as fast as ``re`` does.
+        starts = {spelled[:16] for secret in self._secrets for spelled in (secret, dumps(secret)[1:-1])}
+        literals = (
+            "".join(f"\\x{{{ord(char):x}}}" for char in start.encode(errors="replace").decode()) for start in starts
+        )
+        pattern = "|".join([f"(?i:{'|'.join(SIGNS)})", *literals])
+        return SchemaValidator(core_schema.str_schema(pattern=pattern, regex_engine="rust-regex")).isinstance_python
 
     def secrets_only(self, text: str) -> str:
         """For text that holds examples rather than people's data, such as a tool's definition."""
@@ -92,7 +102,7 @@ class Redactor:
         return redacted
 
     def _text(self, text: str) -> str:
-        if _DATA_URI.fullmatch(text):
+        if not (self._has_own or self._has_sign(text.encode(errors="replace"))) or _DATA_URI.fullmatch(text):
             return text
         return self._replaced(text, _spans(text, self._literals + self._shapes))
 

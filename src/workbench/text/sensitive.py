@@ -87,13 +87,10 @@ SHAPES = (
     ),
 )
 
-#: JSON text with none of these, in any letter case, and no match of the two patterns, holds no shape or secret field.
-#: A new shape needs its sign here.
+#: Text that matches none of these, in any letter case, holds no shape and no secret field, also when it is JSON text.
+#: A new shape needs its sign here. They are in the syntax of Rust's regex crate, which has no look-around.
 SIGNS = (
-    *("@", "pass", "secret", "token", "authorization", "cookie", "密", "口令", "bearer ", "basic ", "-----b"),
-    *("github_", "glpat", "xox", "akia", "asia", "ltai", "aiza", "eyj"),
-)
-SIGN_PATTERNS = (
-    re.compile(r"[\d+](?:(?<=\+)\d|(?:[ .()（）-]{0,2}\d){9})"),
-    re.compile(r"[-_k](?:(?<=k[-_])[\w-]{16}|(?<=_)[a-z0-9_]{20}|(?:(?<=[ies]k)|(?<=[ies][-_]k))ey)"),
+    r"@|bearer |basic |-----b|pass(?:w|ph)|secret|token|author.zat.on|cook.e|密码|口令|密钥|(?:ap.|vate|access)[_-]?key",
+    r"[spr]k[-_][a-z0-9_-]{16}|gh[pousr]_|github_pat|glpat|xox|a[ks]ia[a-z0-9]|ltai|aiza|hf_|npm_|eyj",
+    r"\+\d|\d(?:[ .()（）-]{0,2}\d){9}",
 )

@@ -1,0 +1,37 @@
+// The dashboard's filters and figures (see ui/dashboard.py).
+import { el, fill, root, save, watch } from "./dom.js";
+
+export default {
+  render({ model, el: element, signal }) {
+    const choose = (name, value) => save(model, "chosen", { ...model.get("chosen"), [name]: value });
+    const filters = ["period", "tool", "origin"].map((name) => el("select", {
+      class: "wb-input", name, "aria-label": name[0].toUpperCase() + name.slice(1),
+      onchange: ({ target }) => choose(name, target.value),
+    }));
+    const figures = el("div", {
+      onclick: ({ target }) => {
+        const { trace, tool } = target.closest("button")?.dataset ?? {};
+        if (trace) model.send({ open: trace });
+        else if (tool) choose("tool", tool);
+      },
+    });
+
+    function paintFilters() {
+      for (const select of filters) {
+        const choices = model.get("choices")[select.name];
+        // Replacing the options would close a list that someone has open.
+        if (select.dataset.key !== JSON.stringify(choices)) {
+          select.dataset.key = JSON.stringify(choices);
+          select.replaceChildren(...choices.map(([value, label]) => el("option", { value }, label)));
+        }
+        select.value = model.get("chosen")[select.name];
+        select.classList.toggle("wb-active", select.name !== "period" && select.value !== "");
+      }
+    }
+
+    watch(model, "choices", paintFilters, signal);
+    watch(model, "chosen", paintFilters, signal);
+    watch(model, "html", (html) => fill(figures, html), signal);
+    root(element).append(el("div", { class: "wb-dashboard" }, el("div", { class: "wb-filters wb-row" }, filters), figures));
+  },
+};
