@@ -26,58 +26,58 @@ _UNKNOWN = ("cancelled", "timeout", "connection", "protocol", "invalid_result")
 class Batch:
     def __init__(self, gateway: Gateway, skill: Skill, run_row: RunRow, *, fresh: bool = False) -> None:
         self._gateway = gateway
-        self._skill = skill
+        self.skill = skill
         self._run_row = run_row
         self._fresh = fresh
-        self._rows = BatchRows(gateway.store, secrets.token_hex(8))
+        self.rows = BatchRows(gateway.store, secrets.token_hex(8))
         #: Set from any thread to let the rows under way end, and begin no more.
         self.stopping = False
 
     async def run(self, items: list[Item], concurrency: int, on_row: Callable[[], object]) -> None:
         """Give each item its outcome."""
+        self.forget_if_fresh(items)
         queue = iter(items)
         workers = [self._work(queue, on_row) for _ in range(concurrency)]
         for outcome in await asyncio.gather(*workers, return_exceptions=True):
             if isinstance(outcome, BaseException):
                 raise outcome
         if not self.stopping:
-            self._rows.finish()
+            self.rows.finish()
 
-    async def _work(self, queue: Iterator[Item], on_row: Callable[[], object]) -> None:
-        while not self.stopping and (item := next(queue, None)):
-            if item.status is None:
-                try:
-                    trace = await self._trace_for(item)
-                except BaseException:
-                    self.stopping = True
-                    raise
-                item.status, item.answer, item.result, item.trace_id = (
-                    trace.status,
-                    trace.answer,
-                    trace.result,
-                    trace.id,
-                )
-            on_row()
-            # Rows that are only looked up never await, and would hold the loop.
-            await asyncio.sleep(0)
+    def forget_if_fresh(self, items: list[Item]) -> None:
+        with self._gateway.store.transaction():
+            for item in items if self._fresh else ():
+                self.rows.forget(item.key)
 
-    async def _trace_for(self, item: Item) -> Trace:
-        if self._fresh:
-            self._rows.forget(item.key)
-        known = self._rows.earlier(item.key)
+    def left_to_do(self, item: Item) -> Json | None:
+        """The memo to run a row from; None when it has its outcome already, or takes that of an earlier run."""
+        if item.status is not None:
+            return None
+        known = self.rows.earlier(item.key)
         earlier = [Traces(self._gateway.store).get(trace_id) for trace_id, _ in known]
         if earlier:
             status, interrupted = earlier[-1].status, known[-1][1]
             if status in ("running", "awaiting_approval") or (interrupted and status not in ("stopped", "failed")):
                 item.resumed = True
-                return earlier[-1]
-        memo: Json = {}
-        for step in (step for trace in earlier for step in trace.steps if self._may_have_written(step)):
-            memo[step.detail["skill_step"]] = _remembered(step)
+                _settle(item, earlier[-1])
+                return None
+        written = (step for trace in earlier for step in trace.steps if self._may_have_written(step))
+        memo = {step.detail["skill_step"]: _remembered(step) for step in written}
         item.resumed = bool(memo)
-        trace_id = secrets.token_hex(16)
-        self._rows.begin(item.key, trace_id)
-        return await self._run_row(skill_input(item, self._skill), memo, trace_id)
+        return memo
+
+    async def _work(self, queue: Iterator[Item], on_row: Callable[[], object]) -> None:
+        while not self.stopping and (item := next(queue, None)):
+            try:
+                if (memo := self.left_to_do(item)) is not None:
+                    self.rows.begin(item.key, trace_id := secrets.token_hex(16))
+                    _settle(item, await self._run_row(skill_input(item, self.skill), memo, trace_id))
+            except BaseException:
+                self.stopping = True
+                raise
+            on_row()
+            # Rows that are only looked up never await, and would hold the loop.
+            await asyncio.sleep(0)
 
     def _may_have_written(self, step: Step) -> bool:
         if step.kind != "call_tool" or "skill_step" not in step.detail or not (step.ok or step.error_kind in _UNKNOWN):
@@ -85,6 +85,10 @@ class Batch:
         listing = self._gateway.listing
         tools = listing.catalog.matching(step.tool or "")
         return not step.detail.get("not_sent") and not any(listing.rules(tool).repeatable for tool in tools)
+
+
+def _settle(item: Item, trace: Trace) -> None:
+    item.status, item.answer, item.result, item.trace_id = trace.status, trace.answer, trace.result, trace.id
 
 
 def _remembered(step: Step) -> Json:

@@ -60,7 +60,7 @@ async def rerun(
     if live:
         await runtime.gateway.catalog()
     pool = RecordedPool(trace, catalog, runtime.workspace, runtime.gateway if live else None)
-    gateway = Gateway(pool, runtime.gateway.store, Policy(settings))
+    gateway = Gateway(pool, runtime.gateway.store, Policy(settings), rollouts=False)
     if model:
         if trace.kind not in ("ask", "import") or not trace.request:
             raise UsageError(f"Trace {trace.id[:8]} did not begin with a request in words, so no model can take it.")

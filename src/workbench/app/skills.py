@@ -44,11 +44,13 @@ class SkillsApi(WithRuntime):
         concurrency: int = 8,
         fresh: bool = False,
         progress: bool = True,
+        scheduler: object = None,
     ) -> pd.DataFrame:
         """Run a skill on each row of a file or DataFrame, and return the rows with their outcomes.
 
         After an interruption, the same call goes on where it stopped. No write is repeated, also when a finished
         batch is run again within 12 hours; ``fresh=True`` forgets the earlier runs of these rows.
+        ``scheduler`` is a Dask client or address; each of its workers then has ``concurrency`` rows under way.
         """
         from tqdm.auto import tqdm
 
@@ -65,6 +67,11 @@ class SkillsApi(WithRuntime):
 
         batch = Batch(self.gateway, skills[skill], run_row, fresh=fresh)
         with tqdm(total=len(items), desc=skill, unit="row", leave=False, disable=None if progress else True) as bar:
+            if scheduler is not None:
+                from workbench.app.cluster.batch import run_on
+
+                run_on(scheduler, self, batch, items, model_name, concurrency, bar.update)
+                return outcomes_frame(items)
             work = self.loop.submit(batch.run, items, concurrency, bar.update)
             try:
                 work.result()

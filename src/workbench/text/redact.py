@@ -36,6 +36,10 @@ class Redactor:
         # Field names, tool names and statuses come back on every call.
         self._short_text = lru_cache(maxsize=4096)(self._text)
 
+    @property
+    def secrets(self) -> frozenset[str]:
+        return frozenset(self._secrets)
+
     def add_secrets(self, secrets: Iterable[str]) -> None:
         """Hide these exact values from now on, also as they are spelled in a URL or inside JSON text."""
         for secret in secrets:

@@ -57,7 +57,8 @@ class LocalRun:
         chosen = ", ".join(call["name"] for call in self._state["calls"]) or "nothing"
         text = f"The local planner (rules, no language model) chose {chosen} from {len(tools):,} tools and skills."
         routing = {"router": router.method, "ranking": route.ranking, "confidence": route.confidence}
-        self._run.note(f"{text} {router.notice or ''}".strip(), routing=routing)
+        planned = [{"name": call["name"], "arguments": call["arguments"]} for call in self._state["calls"]]
+        self._run.note(f"{text} {router.notice or ''}".strip(), routing=routing, planned=planned)
 
     def supply(self, given: Json | str) -> None:
         """Add what a person says was missing, as values or in words."""

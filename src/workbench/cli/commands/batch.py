@@ -18,6 +18,7 @@ from workbench.cli.common import echo_frame, home_option, json_option, open_work
 @click.option("--model", help="The model for the skill's model steps.")
 @click.option("--concurrency", type=int, default=8, show_default=True, help="Rows under way at once.")
 @click.option("--fresh", is_flag=True, help="Forget earlier runs of these rows, and repeat their writes.")
+@click.option("--scheduler", metavar="ADDRESS", help="Run the rows on the workers of this Dask scheduler.")
 @home_option
 @json_option
 def command(
@@ -27,13 +28,16 @@ def command(
     model: str | None,
     concurrency: int,
     fresh: bool,
+    scheduler: str | None,
     home: Path | None,
     as_json: bool,
 ) -> None:
     """Run a skill on each row of a table. Run it again to go on after an interruption."""
     from workbench.tables.write import write_table
 
-    frame = open_workbench(home).batch(skill, rows, model=model, concurrency=concurrency, fresh=fresh)
+    frame = open_workbench(home).batch(
+        skill, rows, model=model, concurrency=concurrency, fresh=fresh, scheduler=scheduler
+    )
     if out:
         write_table(frame, out)
     if as_json or not out:

@@ -114,7 +114,7 @@ def _daily(week: Week) -> kit.Markup:
     import plotly.graph_objects as go
 
     calls, say = week.calls, week.say
-    dates = pd.to_datetime(calls["started_at"], unit="s", utc=True).dt.tz_convert(week.period.zone).dt.weekday
+    dates = pd.to_datetime(calls["started_at"], unit="s", utc=True).dt.tz_convert(week.period.zone).dt.day_of_week
     names = say.columns("Mon|Tue|Wed|Thu|Fri|Sat|Sun", "周一|周二|周三|周四|周五|周六|周日")
     days = [f"{name} {day:%m-%d}" for name, day in zip(names, week.period.days, strict=True)]
     bars = [

@@ -1,0 +1,1 @@
+"""Batches and evaluations on Dask workers. Each worker has a workbench of its own, made from the caller's."""

@@ -1,0 +1,45 @@
+"""The caller's side of a cluster."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from importlib.util import find_spec
+from typing import Any
+
+from workbench.app.base import Base
+from workbench.app.cluster.worker import Blueprint, release
+from workbench.core.errors import UsageError, WorkbenchError, missing_extra
+
+_WAIT_SECONDS = 30
+
+
+@contextmanager
+def connected(workbench: Base, scheduler: Any) -> Iterator[tuple[Any, Blueprint]]:
+    """A client, from a client, a cluster or an address. Afterwards the workers stop their servers."""
+    if not find_spec("distributed"):
+        raise missing_extra("Running on Dask", "dask")
+    import distributed
+
+    dask: Any = distributed
+    with ExitStack() as stack:
+        try:
+            client = scheduler
+            if not isinstance(scheduler, dask.Client):
+                client = stack.enter_context(dask.Client(scheduler, timeout=_WAIT_SECONDS, set_as_default=False))
+            client.wait_for_workers(1, _WAIT_SECONDS)
+        except (OSError, ValueError, TypeError) as error:
+            raise UsageError(f"Cannot use the Dask scheduler: {error}") from error
+        blueprint = Blueprint.of(workbench)
+        try:
+            yield client, blueprint
+        except dask.KilledWorker as error:
+            raise WorkbenchError(f"Workers kept dying. Run it again to go on. {error}") from error
+        finally:
+            if client.status == "running":
+                client.run(release, blueprint.id, on_error="ignore")
+
+
+def chunk_size(items: int, client: Any, most: int) -> int:
+    """Small enough to keep every worker busy to the end, and large enough that scheduling costs little."""
+    return max(1, min(most, items // (4 * max(len(client.nthreads()), 1))))

@@ -1,0 +1,59 @@
+"""Moving what was recorded in one store into another, row for row, so that its hash chains still hold."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from sqlite3 import Connection
+from typing import Any
+
+from workbench.core.finding import Finding
+from workbench.store.database import Store, slots
+from workbench.store.findings import Findings
+
+Tables = dict[str, list[Any]]
+
+_ENDED = "IN (SELECT id FROM traces WHERE owner IS NULL)"
+_MOVED = {"steps": f"trace_id {_ENDED}", "traces": f"id {_ENDED}", "rollout_calls": "1"}
+_COPIED = ("tool_definitions", "catalogs")
+_ROLLOUTS = ("rollouts", "rollout_events")
+
+
+@dataclass(frozen=True)
+class Parcel:
+    tables: Tables
+    findings: list[Finding]
+
+
+def take(store: Store) -> Parcel:
+    """Remove the traces that have ended, with their findings."""
+    with store.transaction() as db:
+        parcel = Parcel({name: store.query(f"SELECT * FROM {name}") for name in _COPIED}, Findings(store).between())
+        db.execute("DELETE FROM findings")
+        for name, where in _MOVED.items():
+            parcel.tables[name] = store.query(f"SELECT * FROM {name} WHERE {where}")
+            db.execute(f"DELETE FROM {name} WHERE {where}")
+    return parcel
+
+
+def give(store: Store, parcel: Parcel) -> None:
+    with store.transaction() as db:
+        _insert(db, parcel.tables)
+        Findings(store).add(parcel.findings)
+
+
+def rollouts_of(store: Store) -> Tables:
+    with store.transaction(write=False):
+        return {name: store.query(f"SELECT * FROM {name}") for name in _ROLLOUTS}
+
+
+def set_rollouts(store: Store, tables: Tables) -> None:
+    with store.transaction() as db:
+        for name in _ROLLOUTS:
+            db.execute(f"DELETE FROM {name}")
+        _insert(db, tables)
+
+
+def _insert(db: Connection, tables: Tables) -> None:
+    for name, rows in tables.items():
+        if rows:
+            db.executemany(f"INSERT OR IGNORE INTO {name} VALUES ({slots(rows[0])})", rows)

@@ -1,0 +1,74 @@
+import os
+import signal
+from concurrent.futures import ThreadPoolExecutor
+
+import pandas as pd
+import pytest
+from distributed import Client, LocalCluster
+
+from tests.support.servers import depot
+from tests.support.servers.launch import until
+
+SKILLS = {
+    "ship": """
+        description: Ship a parcel, and report it.
+        input: {type: object, properties: {name: {type: string}, gate: {type: string}}, required: [name]}
+        tools: ['*']
+        steps:
+          - {id: sent, tool: ship, arguments: {name: "{{ input.name }}"}}
+          - {id: wait, tool: gate, arguments: {path: "{{ input.gate }}"}, when: input.gate, needs: [sent]}
+          - {id: told, tool: report, arguments: {findings: [{subject: "{{ input.name }}", kind: parcel}]}, needs: [wait]}
+          - {id: barred, tool: flaky, when: "input.name == 'p-3'"}
+          - {id: held, tool: mirror, when: "input.name == 'p-4'", approval: true}
+        answer: "Shipped {{ steps.sent.shipped }} for kim@example.com."
+    """
+}
+POLICY = '[policy]\ndeny = ["flaky"]\ntimeout = 120'
+
+
+@pytest.fixture(scope="module")
+def client():
+    options = {"n_workers": 2, "threads_per_worker": 1, "host": "127.0.0.1", "dashboard_address": None}
+    with LocalCluster(**options) as cluster, Client(cluster, set_as_default=False) as made:
+        yield made
+
+
+def ledger(home):
+    return sorted((home / "ledger").read_text().split()) if (home / "ledger").exists() else []
+
+
+def test_a_batch_on_workers_equals_one_in_this_process(bench, client, tmp_path):
+    rows = pd.DataFrame({"name": [f"p-{number}" for number in range(24)]})
+    alone, spread = (
+        bench({"depot": depot.entry(tmp_path / name / "ledger")}, POLICY, SKILLS, tmp_path / name) for name in "ab"
+    )
+    expected = alone.batch("ship", rows, progress=False)
+    frame = spread.batch("ship", rows, progress=False, scheduler=client.scheduler.address)
+    pd.testing.assert_frame_equal(frame.drop(columns="trace_id"), expected.drop(columns="trace_id"))
+    assert frame["status"].value_counts().to_dict() == {"completed": 22, "needs_review": 1, "awaiting_approval": 1}
+    assert sorted(spread.findings()["subject"]) == sorted(rows["name"]) == ledger(spread.home)
+    assert len(spread.steps()) == len(alone.steps()) and spread.verify().ok
+    assert "[email#" in spread.trace(frame["trace_id"][0]).answer
+    assert spread.resume(frame["trace_id"][4], approve=True).status == "completed"
+
+    spread.batch("ship", rows, progress=False, scheduler=client)
+    assert ledger(spread.home) == sorted(rows["name"])
+
+
+def test_killing_a_worker_loses_no_row_and_repeats_no_write(bench, client, tmp_path):
+    wb, gate = bench({"depot": depot.entry(tmp_path / "ledger")}, POLICY, SKILLS), tmp_path / "gate"
+    rows = pd.DataFrame({"name": [f"k-{number:02}" for number in range(24)], "gate": str(gate)})
+
+    def answered():
+        tasks = (task for space in client.get_metadata("workbench", {}).values() for task in space.values())
+        return sum('"result"' in entry for task in tasks for entry in task.values())
+
+    with ThreadPoolExecutor() as threads:
+        running = threads.submit(wb.batch, "ship", rows, progress=False, scheduler=client)
+        until(lambda: running.done() or answered() == 6, 200)
+        os.kill(next(iter(client.run(os.getpid).values())), signal.SIGKILL)
+        gate.touch()
+        frame = running.result()
+    assert set(frame["status"]) == {"completed"} and frame["resumed"].sum() == 3
+    assert ledger(tmp_path) == rows["name"].tolist() == sorted(wb.findings()["subject"])
+    assert (wb.traces()["status"] == "stopped").sum() == 3 and wb.verify().ok
