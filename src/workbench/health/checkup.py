@@ -42,7 +42,7 @@ class Use:
 
 
 @dataclass
-class Card:
+class Card(Displayable):
     tool: str
     kind: str = "tool"
     tier: str = "edge"

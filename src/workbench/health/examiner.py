@@ -164,6 +164,7 @@ class Examiner:
             reviewed = [Symptom(**each) for each in self._last["review"][card.tool].outcome]
             card.symptoms = [*probe_symptoms(card.probes, self._clinic.day()), *card.symptoms, *reviewed]
             if not card.observed:
+                card.symptoms = [each for each in card.symptoms if each.kind != "not_called"]
                 card.symptoms.insert(
                     sum(each.kind.startswith("probes_") for each in card.symptoms), Symptom("no_evidence")
                 )

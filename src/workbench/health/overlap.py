@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import TYPE_CHECKING
 
@@ -13,10 +13,11 @@ import numpy as np
 from workbench.core.catalog import Tool
 from workbench.core.display import Displayable
 from workbench.core.errors import UsageError
-from workbench.core.jsontext import Json, dumps
+from workbench.core.jsontext import Json, content_hash, dumps
 from workbench.health.contracts import flattened, parameters
 from workbench.health.shapes import field_names
-from workbench.health.symptom import Symptom, phrase
+from workbench.health.symptom import Symptom, words
+from workbench.routing.profile import profiles
 from workbench.routing.router import Router
 from workbench.store.tool_use import Sample
 from workbench.text.tokenize import search_terms, split_identifier, stem
@@ -33,7 +34,8 @@ _MOST_REQUESTS = 12
 _SYNONYMS = {
     stem(word): group.split()[0]
     for group in (
-        "get fetch retrieve read lookup look show view obtain query check find search list load display",
+        "get fetch retrieve read show view obtain check load display",
+        "find lookup look query",
         "create add new make insert generate build",
         "delete remove erase drop clear destroy",
         "update edit modify change set patch replace",
@@ -45,6 +47,7 @@ _SYNONYMS = {
 }
 _FILLERS = {stem(word) for word in ("tool", "mcp", "api", "info", "information", "data", "details", "old", "legacy")}
 _FILLERS |= {stem(word) for word in ("current", "now", "all", "up", "alt", "copy", "fast", "simple")}
+_VERBS = {*_SYNONYMS.values(), "search", "list"}
 _VERSION = re.compile(r"v?\d+")
 #: Fields that a server puts into every result.
 _ENVELOPE = {"status", "trace_id", "summary", "summary_zh", "result"}
@@ -71,7 +74,7 @@ class Overlaps(Displayable):
     def symptoms(self) -> Iterator[tuple[str, Symptom]]:
         for pair in self.pairs:
             alike = [measure for measure in AGREE if agrees(pair, measure)]
-            facts = {"alike": [phrase(m) for m in alike], "apart": [phrase(m) for m in AGREE if m not in alike]}
+            facts = {"alike": words(alike), "apart": words(m for m in AGREE if m not in alike)}
             evidence = [{"measure": m, "likeness": pair[m], "agrees": m in alike} for m in AGREE]
             kind = "duplicate" if pair["advice"] == "merge" else "overlap"
             for name, other in ((pair["tool"], pair["other"]), (pair["other"], pair["tool"])):
@@ -93,7 +96,9 @@ def find_overlaps(
         return Overlaps([], len(tools), router.notice)
     described = router.similarity([each.purpose for each in tools])
     named = router.similarity([each.title for each in tools])
-    likeness = np.triu(0.7 * described + 0.3 * named, 1)
+    # A name like "search" says nothing of what is searched.
+    telling = np.array([len(each.name_terms - _VERBS) > 0 for each in tools])
+    likeness = np.triu(0.7 * described + 0.3 * np.where(np.outer(telling, telling), named, described), 1)
     candidates = np.argwhere(likeness >= _CANDIDATE)
     candidates = candidates[np.argsort(-likeness[tuple(candidates.T)], kind="stable")][: 20 * MOST_PAIRS]
     scored = [(_function(tools[a], tools[b], float(likeness[a, b])), a, b) for a, b in candidates.tolist()]
@@ -123,7 +128,8 @@ class _Traits:
     def purpose(self) -> str:
         """The description's opening: the rest is often text that a server repeats for each of its tools."""
         opening = re.split(r"\n\s*\n|\b(?:Args|Arguments|Parameters|Returns):", self.tool.description.strip())[0]
-        return " ".join(opening.split())[:300] or self.title
+        # What it is not for often names its sibling's job.
+        return profiles([replace(self.tool, description=opening)], ())[0].description[:300] or self.title
 
     @cached_property
     def name_terms(self) -> set[str]:
@@ -131,7 +137,9 @@ class _Traits:
 
     @cached_property
     def terms(self) -> set[str]:
-        return _terms(f"{self.title} {self.purpose} {self.tool.server}")
+        terms = _terms(f"{self.title} {self.purpose} {self.tool.server}")
+        # To find may be to get one thing or to search for many; those two are different jobs.
+        return terms | ({"get", "search"} if "find" in terms else {"find"} if terms & {"get", "search"} else set())
 
     @cached_property
     def parameters(self) -> list[tuple[set[str], set[str], str, float]]:
@@ -155,6 +163,16 @@ class _Traits:
         return {term for name in names - _ENVELOPE for term in _terms(split_identifier(name))} or kinds
 
     @cached_property
+    def answers(self) -> dict[str, str]:
+        """Its latest result for each set of argument values, whatever their names."""
+        return {
+            dumps(sorted(map(dumps, given.values()))): content_hash(
+                result | {"trace_id": None} if isinstance(result, dict) else result
+            )
+            for _, given, result, _ in self.samples
+        }
+
+    @cached_property
     def values(self) -> set[str]:
         return {dumps(value) for sample in self.samples for value in sample.arguments.values()}
 
@@ -169,13 +187,23 @@ def _function(one: _Traits, other: _Traits, likeness: float) -> float:
     What tells them apart is a word of one's name that its own description bears out and the other never uses.
     """
     apart = [(a.name_terms - b.terms) for a, b in ((one, other), (other, one))]
-    if one.purpose == other.purpose and one.purpose != one.title:
-        return max(likeness, 0.8)
+    if _answer_alike(one, other) or one.purpose == other.purpose != one.title:
+        return likeness + (1 - likeness) * 0.6
     if all(apart):
         return likeness * 0.55
     if any(apart):
         return likeness * 0.72
-    return likeness + (1 - likeness) * (0.3 if one.name_terms == other.name_terms else 0.0)
+    if one.purpose == one.title or other.purpose == other.title:
+        return likeness * 0.75
+    namesakes = one.name_terms == other.name_terms and (one.name_terms - _VERBS or likeness >= AGREE["function"])
+    return likeness + (1 - likeness) * (0.3 if namesakes else 0.0)
+
+
+def _answer_alike(one: _Traits, other: _Traits) -> bool:
+    """Whether two reads gave the same results for the same values, and not always one result."""
+    shared = one.answers.keys() & other.answers.keys()
+    agreed = all(one.answers[key] == other.answers[key] for key in shared)
+    return one.tool.effect == "read" and agreed and len({one.answers[key] for key in shared}) > 1
 
 
 def _parameters(one: _Traits, other: _Traits) -> float:

@@ -86,11 +86,15 @@ def examples_of(tool: Tool) -> list[str]:
 
 
 def reach_symptoms(
-    routed: Sequence[Routed], stands_for: Mapping[str, set[str]], twins: Callable[[str, str], bool]
+    routed: Sequence[Routed],
+    stands_for: Mapping[str, set[str]],
+    twins: Callable[[str, str], bool],
+    without: Callable[[set[str]], Sequence[Routed]],
 ) -> dict[str, list[Symptom]]:
     """The router makes mistakes of its own, so a tool is flagged only where it does clearly worse than the others.
 
-    ``stands_for`` has the tools of each skill, either of which is a fair choice for the other.
+    ``stands_for`` has the tools of each skill, either of which is a fair choice for the other. ``without`` routes
+    again with some tools hidden: a request that a broad description took is no fault of its own tool's.
     """
 
     def fair(chosen: str, case: Labelled) -> bool:
@@ -112,8 +116,9 @@ def reach_symptoms(
     broad = set(found)
     meant: Counter[str] = Counter()
     misses: dict[str, list[Routed]] = {}
-    for each in routed:
-        if len(each.case.expected) == 1 and not broad.intersection(each.selected) - each.case.allowed:
+    again = {each.case: each for each in without(broad) if broad.isdisjoint(each.case.expected)} if broad else {}
+    for each in (again.get(each.case, each) for each in routed):
+        if len(each.case.expected) == 1:
             meant[name := each.case.expected[0]] += 1
             if not any(fair(chosen, each.case) for chosen in each.selected):
                 misses.setdefault(name, []).append(each)

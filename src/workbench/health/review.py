@@ -82,7 +82,11 @@ class Review:
     def _reach(self) -> dict[str, list[Symptom]]:
         twins = {frozenset((pair["tool"], pair["other"])) for pair in self.overlaps.pairs}
         uses = {each.name: {tool.name for tool in tools_of(each, self._skills, self._tools)} for each in self._skills}
-        found = reach.reach_symptoms(self._routed, uses, lambda one, other: {one, other} in twins)
+
+        def without(hidden: set[str]) -> list[reach.Routed]:
+            return reach.route(self._clinic, [tool for tool in self._offered if tool.name not in hidden], self.labelled)
+
+        found = reach.reach_symptoms(self._routed, uses, lambda one, other: {one, other} in twins, without)
         for symptom in (symptom for symptoms in found.values() for symptom in symptoms):
             symptom.evidence = self._clinic.store.redactor.value(symptom.evidence)
         return found

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from functools import cache
 from pathlib import Path
@@ -44,6 +45,11 @@ def phrase(kind: str, /, **facts: Any) -> Json:
     return {"say": kind, **facts}
 
 
+def words(kinds: Iterable[str]) -> Json:
+    """A short list of single words, which unlike clauses are joined by commas."""
+    return {"words": list(kinds)}
+
+
 def share(hits: int, total: int) -> Json:
     return {"hits": int(hits), "of": int(total)}
 
@@ -61,6 +67,8 @@ def say(said: Json, language: str = "en", part: str = "is") -> str:
 def _spelled(value: Any, language: str) -> str:
     if isinstance(value, dict) and "say" in value:
         return say(value, language)
+    if isinstance(value, dict) and "words" in value:
+        return _spelled([say(phrase(kind), language) for kind in value["words"]], language)
     if isinstance(value, dict):
         hits, total = value["hits"], value["of"]
         return rate(hits, total) if language == "en" else f"{percent(hits / max(total, 1))}（{hits}/{total}）"

@@ -4,7 +4,7 @@
 probed: {is: ["{passed} of {ran} probes passed.", "{ran} 个探针中 {passed} 个通过。"]}
 used: {is: ["Calls that succeeded: {success}.", "调用成功率 {success}。"]}
 no_evidence:
-  is: ["It has no probes that ran and no calls, so its state is unknown.", "没有已运行的探针，也没有调用记录，状态未知。"]
+  is: ["It is unused and no probe of it ran, so nothing shows whether it works.", "无人使用，也没有运行过探针，无法判断是否正常。"]
   do: ["Add 3 to 5 probes to probes.yaml.", "在 probes.yaml 中添加 3 到 5 个探针。"]
 server_down:
   is: ["Its server {server} is not connected: {error}", "所在服务器 {server} 未连接：{error}"]
