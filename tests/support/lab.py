@@ -114,7 +114,7 @@ class Lab:
         light = json.dumps(name == "light")
         if self.page.locator("body").get_attribute("data-jp-theme-light") != light:
             self.command("apputils:change-theme", theme=f"JupyterLab {name.title()}")
-            self.page.wait_for_selector(f'body[data-jp-theme-light="{light}"]')
+            self.page.wait_for_selector(f'body[data-jp-theme-light="{light}"]', state="attached")
             self.page.wait_for_selector("#jupyterlab-splash", state="detached")
 
     def screenshots(self, locator, stem):
