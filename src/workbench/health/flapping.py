@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from itertools import pairwise
@@ -10,11 +11,14 @@ import numpy as np
 
 from workbench.core.catalog import Catalog
 from workbench.health.symptom import Symptom
+from workbench.routing.gist import gist
 from workbench.routing.router import Router
 from workbench.text.tokenize import search_terms, split_identifier
 
 MOST_REQUESTS = 500
 _ALIKE = 0.75
+# Requests that differ in an id or a number ask for the same thing.
+_VALUE = re.compile(r"\b[\w-]*\d[\w-]*|\d+", re.ASCII)
 _LEAST_EACH, _LEAST_SHARE, _LEAST_SWITCHES = 3, 0.2, 3
 
 
@@ -33,7 +37,8 @@ def flapping(
     terms = [set(search_terms(request)) for request in requests]
     words = {t.name: set(search_terms(f"{split_identifier(t.bare_name)} {t.description}")) for t in known}
     contested: dict[tuple[str, str], set[int]] = {}
-    for one, other in np.argwhere(router().similarity(requests) >= _ALIKE).tolist():
+    alike = router().similarity([_VALUE.sub("", gist(request)) for request in requests])
+    for one, other in np.argwhere(alike >= _ALIKE).tolist():
         for first, second in ((a, b) for a in went[one] for b in went[other] if a < b):
             # "Send a reminder" and "send a report" differ by the very words that tell their tools apart.
             telling = (terms[one] - terms[other]) & (words[first] - words[second])

@@ -40,7 +40,10 @@ def rate_rise(flags: Sequence[bool]) -> int | None:
 
 def is_over(flags: Sequence[bool], rate: float) -> bool:
     """Whether the latest calls are too clean for that rate to hold any longer."""
-    return (1 - rate) ** _run_of(flags, False) < 0.005
+    clean = _run_of(flags, False)
+    # A short outage is diluted in a long window, so its own rate counts where it is higher.
+    last = flags[max(0, len(flags) - clean - 20) : len(flags) - clean]
+    return clean >= 10 and (1 - max(rate, sum(last) / 20)) ** clean < 0.005
 
 
 def slowdown(times: Sequence[float], least_ms: float) -> Rise | None:

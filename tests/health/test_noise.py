@@ -1,0 +1,54 @@
+import random
+
+import pytest
+
+from tests.health.noise import FAULTS, findings, history
+from workbench.health import shifts
+from workbench.health.shapes import Shapes
+from workbench.store.tool_use import Sample
+
+
+def test_noisy_healthy_tools_are_seldom_flagged(bench):
+    found = findings(bench({}), (history(f"s.t{seed}", seed) for seed in range(200)))
+    assert len(found) == 200
+    assert sum(map(bool, found.values())) < 10
+
+
+def test_the_same_tools_are_flagged_once_they_have_a_fault(bench):
+    busy = [seed for seed in range(60) if sum(1 for _ in history("t", seed)) > 400][:5]
+    faulty = [history(f"{fault}.{seed}", seed, fault) for fault in FAULTS for seed in busy]
+    found = findings(bench({}), [*faulty, *(history(f"well.{seed}", seed) for seed in range(60, 160))])
+    for fault, causes in FAULTS.items():
+        assert sum(bool(found[f"{fault}.{seed}"] & causes) for seed in busy) >= 3, fault
+
+
+def test_small_counts_holidays_and_outages_that_are_over_raise_no_alarm():
+    assert shifts.rate_rise([False] * 6 + [True] * 2) is None
+    assert shifts.rate_rise([False] * 30 + [True] * 5) == 30
+    assert shifts.rate_rise([False] * 200 + [True] * 20 + [False] * 30) is None
+    assert shifts.use_fall([20] * 28 + [2] * 14, [100] * 42) == (140, 14)
+    assert shifts.use_fall([20] * 28 + [2] * 14, [100] * 28 + [10] * 14) is None
+    assert shifts.use_fall([1, 0, 0, 0] * 7 + [0] * 14, [100] * 42) is None
+    assert shifts.slowdown([5] * 50 + [900], 50) is None
+
+
+@pytest.mark.parametrize(
+    ("early", "late", "expected"),
+    [
+        (lambda n: ({"id": n}, {"a": n + 1}), lambda n: ({"id": n}, {"a": str(n)}), ["results_retyped"]),
+        (lambda n: ({}, {"a": 1, "b": 2}), lambda n: ({}, {"a": 1}), ["results_missing"]),
+        (lambda n: ({}, {"a": 1}), lambda n: ({}, {"data": {"a": 1}}), ["results_renamed"]),
+        (lambda n: ({}, [{"a": 1}]), lambda n: ({}, [{"b": 1}]), ["results_renamed"]),
+        (lambda n: ({}, "Sunny"), lambda n: ({}, ""), ["results_empty"]),
+        (lambda n: ({}, {"a": 1}), lambda n: ({}, {"a": 1, "b": 2}), []),
+        # The callers changed, not the tool.
+        (lambda n: ({"id": n, "full": True}, {"a": 1, "b": 2}), lambda n: ({"id": n}, {"a": 1}), []),
+        (lambda n: ({"id": "A"}, {"total": 5}), lambda n: ({"id": "B"}, {"total": 900}), []),
+        (lambda n: ({"x": n + 1}, {"twice": 2 * n + 2}), lambda n: ({"x": n * 999}, {"twice": n * 1998}), []),
+        (lambda n: ({}, {"2026-01-01": 1}), lambda n: ({}, {"2026-01-02": 1}), []),
+        (lambda n: ({}, {"n": n + 1, "id": random.Random(n).randrange(10**9)}),) * 2 + ([],),
+    ],
+)
+def test_what_counts_as_a_change_of_shape(early, late, expected):
+    samples = [Sample(n, *(early if n < 20 else late)(n)) for n in range(28)]
+    assert [symptom.kind for symptom in Shapes(samples, str).symptoms()] == expected
