@@ -17,7 +17,7 @@ SKILLS = {
         steps:
           - {id: sent, tool: ship, arguments: {name: "{{ input.name }}"}}
           - {id: wait, tool: gate, arguments: {path: "{{ input.gate }}"}, when: input.gate, needs: [sent]}
-          - {id: told, tool: report, arguments: {findings: [{subject: "{{ input.name }}", kind: parcel}]}, needs: [wait]}
+          - {id: f, tool: report, arguments: {findings: [{subject: "{{ input.name }}", kind: parcel}]}, needs: [wait]}
           - {id: barred, tool: flaky, when: "input.name == 'p-3'"}
           - {id: held, tool: mirror, when: "input.name == 'p-4'", approval: true}
         answer: "Shipped {{ steps.sent.shipped }} for kim@example.com."

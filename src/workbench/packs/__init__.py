@@ -55,6 +55,10 @@ class DemoAction:
     arguments: Json = field(default_factory=dict)
     #: When in its week it happens, from 0 (Monday 00:00) to 1. The current week ends now.
     when: float = 0.5
+    #: The sample's decision, should the run wait for approval. None leaves it waiting.
+    approve: bool | None = None
+    #: The sample's verdict on whatever the run finds.
+    verdict: Literal["confirmed", "false_positive"] | None = None
 
 
 def load(name: str) -> Pack:

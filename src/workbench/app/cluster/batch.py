@@ -11,7 +11,7 @@ from typing import Any
 from workbench.agent.batch import Batch
 from workbench.agent.batch_rows import Item, skill_input
 from workbench.app.base import Base
-from workbench.app.cluster.connection import chunk_size, connected
+from workbench.app.cluster.connection import chunk_size, connected, first_done
 from workbench.app.cluster.journal import Journal, record_lost
 from workbench.app.cluster.worker import Blueprint, RowsDone, RowsTask, run_rows
 from workbench.core.jsontext import Json
@@ -94,10 +94,7 @@ class _Spread:
             self._out[future] = Journal(self._client, self._blueprint.space, name), items
 
     def _collect(self) -> None:
-        from distributed import wait
-
-        finished = wait(list(self._out), return_when="FIRST_COMPLETED").done if self._out else ()  # type: ignore[no-untyped-call]
-        for future in finished:
+        for future in first_done(list(self._out)):
             done, (journal, items) = future.result(), self._out[future]
             if done is None:
                 self._take_in(journal)

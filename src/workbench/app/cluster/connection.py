@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import time
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from importlib.util import find_spec
@@ -43,3 +44,10 @@ def connected(workbench: Base, scheduler: Any) -> Iterator[tuple[Any, Blueprint]
 def chunk_size(items: int, client: Any, most: int) -> int:
     """Small enough to keep every worker busy to the end, and large enough that scheduling costs little."""
     return max(1, min(most, items // (4 * max(len(client.nthreads()), 1))))
+
+
+def first_done(futures: list[Any]) -> list[Any]:
+    """Wait until at least one has ended. Dask's own ``wait`` works only with a default client."""
+    while futures and not any(future.done() for future in futures):
+        time.sleep(0.01)
+    return [future for future in futures if future.done()]

@@ -84,9 +84,13 @@ def bench_for(blueprint: Blueprint) -> Iterator[WorkerBench]:
         yield _open[blueprint.id]
 
 
-def release(blueprint_id: str) -> None:
-    with _turn:
-        _close([blueprint_id])
+async def release(blueprint_id: str) -> None:
+    """Runs on the worker's event loop, so it must not wait for a task. A busy workbench is left to the next run."""
+    if _turn.acquire(blocking=False):
+        try:
+            await asyncio.to_thread(_close, [blueprint_id])
+        finally:
+            _turn.release()
 
 
 def _close(ids: list[str]) -> None:

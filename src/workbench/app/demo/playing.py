@@ -14,7 +14,7 @@ from workbench.core import clock
 from workbench.core.errors import WorkbenchError, missing_extra
 from workbench.core.period import Period
 from workbench.core.rates import counted
-from workbench.packs import NAMES, Pack, load
+from workbench.packs import NAMES, DemoAction, Pack, load
 
 if TYPE_CHECKING:
     from workbench.app import Workbench
@@ -59,13 +59,23 @@ def _play_week(workbench: Workbench, packs: list[Pack], week: Period, weeks_ago:
     ]
     for action in tqdm(sorted(actions, key=lambda each: each.when), week.label, leave=False, disable=None):
         with clock.sample_time(start + action.when * length):
-            if action.kind == "call":
-                workbench.call(action.target, action.arguments)
-            elif action.kind == "run":
-                workbench.run(action.target, action.arguments, model="local")
-            else:
-                workbench.ask(action.target, model="local")
+            _act(workbench, action)
     with clock.sample_time(start + length):
         workbench.evaluate(workbench.home / "cases.jsonl", selector="lexical", progress=False)
         workbench._take_snapshots(week)
     return len(actions)
+
+
+def _act(workbench: Workbench, action: DemoAction) -> None:
+    if action.kind == "call":
+        workbench.call(action.target, action.arguments)
+        return
+    if action.kind == "run":
+        trace = workbench.run(action.target, action.arguments, model="local")
+    else:
+        trace = workbench.ask(action.target, model="local")
+    if trace.status == "awaiting_approval" and action.approve is not None:
+        workbench.resume(trace, action.approve, reason="A sample decision.")
+    if action.verdict:
+        found = workbench.findings(trace.started_at)
+        workbench.label(found.loc[found["trace_id"] == trace.id, "id"], action.verdict, "A sample verdict.")

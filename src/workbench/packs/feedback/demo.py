@@ -10,6 +10,12 @@ from workbench.packs import DemoAction
 from workbench.tables.read import read_rows
 
 _SUBMIT = "submit_improvement_suggestion"
+_REQUESTS = (
+    ("我建议在首页增加常用报表的入口", True),
+    ("I suggest adding keyboard shortcuts to the editor", True),
+    ("I suggest that you all take the day off", False),
+    ("希望能支持按部门筛选", True),
+)
 
 
 def prepare(data: Path) -> None:
@@ -22,6 +28,8 @@ def scenario(data: Path, weeks_ago: int) -> Iterator[DemoAction]:
         if row.as_number("weeks_ago") == weeks_ago:
             given = {name: row.text(name) for name in ("category", "priority", "user_id", "contact") if row.text(name)}
             yield DemoAction("call", _SUBMIT, {"content": row.text("content"), **given}, chance.random())
+    request, approve = _REQUESTS[weeks_ago % len(_REQUESTS)]
+    yield DemoAction("ask", request, when=chance.random(), approve=approve)
     unknown = {"suggestion_id": "S-0000000000", "user_id": "u-1001"}
     yield DemoAction("call", "get_suggestion_status", unknown, chance.random())
     for when in (0.3, 0.6, 0.99):

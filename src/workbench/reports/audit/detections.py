@@ -13,7 +13,7 @@ from workbench.ui import kit
 if TYPE_CHECKING:
     import pandas as pd
 
-_MOST_LISTED = 10
+_MOST_LISTED = 8
 _RAISED = ("high", "medium")
 
 
@@ -36,7 +36,7 @@ def detections(week: Week) -> Section:
     columns = say.columns("Kind|High|Medium|Low|Info|All|The week before", "类型|高|中|低|提示|合计|上周")
     open_high = high[high["verdict"].isna()]
     body = [
-        kit.table(rows, columns, most=30),
+        kit.table(rows, columns, most=12),
         _quality(week, now, before),
         not open_high.empty
         and [kit.el("h3", say("High, with no verdict", "尚未判定的高危发现")), _listed(week, open_high)],
@@ -98,8 +98,8 @@ def claims(week: Week) -> Section:
         return Section("claims", title, say("No checked claim lacked a source.", "已核查的陈述都有来源。"))
     wrong = now[now["kind"] == "contradicted_claim"]
     line = say(
-        f"{counted(len(now), 'claim')} had no support, of which the sources contradict {len(wrong):,} "
-        f"({len(before):,} had none the week before).",
+        f"{counted(len(now), 'claim')} had no support ({len(before):,} the week before). "
+        f"The sources contradict {len(wrong):,} of them.",
         f"{len(now):,} 条陈述缺乏依据，其中 {len(wrong):,} 条与来源矛盾（上周 {len(before):,} 条）。",
     )
     open_wrong = int(wrong["verdict"].isna().sum())

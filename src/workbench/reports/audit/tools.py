@@ -28,14 +28,15 @@ def checkup(week: Week) -> Section:
     graded = {grade: frame[frame["grade"] == grade].to_dict("records") for grade in names}
     ailing = graded["red"] + graded["yellow"]
     red, yellow = len(graded["red"]), len(graded["yellow"])
+    nouns = "tools" if frame["tool"].str.contains(".", regex=False).all() else "tools and skills"
+    checked = counted(len(frame), "tool", nouns)
     if ailing:
         line = say(
-            f"{len(ailing)} of {counted(len(frame), 'tool')} need{'s' * (len(ailing) == 1)} attention: "
-            f"{red} red, {yellow} yellow.",
+            f"{len(ailing)} of {checked} need{'s' * (len(ailing) == 1)} attention: {red} red, {yellow} yellow.",
             f"{len(frame)} 个工具中有 {len(ailing)} 个需要关注：红 {red} 个，黄 {yellow} 个。",
         )
     else:
-        line = say(f"None of {counted(len(frame), 'tool')} needs attention.", f"{len(frame)} 个工具均无需关注。")
+        line = say(f"None of {checked} needs attention.", f"{len(frame)} 个工具均无需关注。")
 
     def badge(grade: str | None) -> kit.Markup | None:
         return kit.badge(names[grade], kit.tone_of(grade)) if grade else None
@@ -45,10 +46,13 @@ def checkup(week: Week) -> Section:
         for row in ailing
     ]
     columns = say.columns("Tool|Grade|Before|Why|What to do", "工具|等级|此前|原因|建议")
+    for line_of_table in () if previous else (columns, *rows):
+        del line_of_table[2]
+    counts = {grade: len(graded[grade]) for grade in names if graded[grade]}
     body = [
         kit.el(
             "p",
-            [[kit.badge(f"{len(graded[grade])} {name}", kit.tone_of(grade)), " "] for grade, name in names.items()],
+            [[kit.badge(f"{count} {names[grade]}", kit.tone_of(grade)), " "] for grade, count in counts.items()],
             kit.muted(say("as of ", "截至 "), kit.moment(latest.made_at, week.period.zone)[:16]),
         ),
         bool(rows) and kit.table(rows, columns, most=50),

@@ -15,7 +15,8 @@ from workbench.ui.kit import Cell, el
 if TYPE_CHECKING:
     import pandas as pd
 
-_MOST_TOOLS = 100
+_OPEN_TOOLS = 15
+_MOST_TOOLS = 200
 _MOST_FAILURES = 10
 _MOST_ACTIONS = 3
 #: Under this many calls, a tool's latency or a run of failures says too little to act on.
@@ -92,9 +93,14 @@ def usage(week: Week) -> Section:
                 say("Tasks completed", "任务完成"): say.rate(int((tasks["status"] == "completed").sum()), len(tasks)),
             }
         ),
-        el("h3", say("By tool", "按工具")),
-        _tool_table(week, now, before),
         failures and [el("h3", say("The commonest failures", "最常见的失败")), failures],
+        el("h3", say("By tool", "按工具")),
+        _tool_table(week, now[:_OPEN_TOOLS], before),
+        bool(rest := len(now[_OPEN_TOOLS:]))
+        and kit.fold(
+            say(f"{counted(rest, 'less used tool')}", f"其余 {rest:,} 个工具"),
+            _tool_table(week, now[_OPEN_TOOLS:], before),
+        ),
         week.source("steps", f"kind in {list(CALL_KINDS)} and origin in {list(USAGE_ORIGINS)}"),
     )
     actions = list(_actions(week, now, before))[:_MOST_ACTIONS]
@@ -145,14 +151,14 @@ def _tool_table(week: Week, now: pd.DataFrame, before: pd.DataFrame) -> kit.Mark
             ]
         )
     columns = say.columns(
-        "Tool|Calls|Success|Median|95th percentile|Latest trace", "工具|调用|成功率|中位耗时|P95|最近轨迹"
+        "Tool|Calls · before|Success · before|Median · before|p95 · before|Latest trace",
+        "工具|调用 · 上周|成功率 · 上周|中位耗时 · 上周|P95 · 上周|最近轨迹",
     )
-    note = say("The grey figures are the week before's.", "灰色数字为上周的值。")
-    return kit.join(el("p", kit.muted(note)), kit.table(rows, columns, total=len(now)))
+    return kit.table(rows, columns, total=len(now))
 
 
 def _beside(figure: object, earlier: object, sort: float) -> Cell:
-    grey = el("span", earlier or "–", cls="wb-muted", style="display:inline-block;min-width:3.9em")
+    grey = el("span", earlier or "–", cls="wb-muted", style="display:inline-block;min-width:4.1em")
     return Cell(kit.join(figure, " ", grey), sort if sort == sort else -1)
 
 
@@ -177,7 +183,10 @@ def _failures(week: Week) -> kit.Markup | None:
             ]
         )
     return kit.table(
-        rows, week.say.columns("Tool|Kind|Times|Commonest message|Traces", "工具|类型|次数|最常见的消息|轨迹")
+        rows,
+        week.say.columns(
+            "Tool|Kind|Times · before|Commonest message|Traces", "工具|类型|次数 · 上周|最常见的消息|轨迹"
+        ),
     )
 
 
