@@ -12,7 +12,7 @@ REQUESTS = {
     "reviews": ["Show the reviews of item {n}", "How many stars did buyers give item {n}?"],
     "track": ["Where is delivery {n}?", "When does my delivery {n} arrive?"],
     "weight": ["How much does parcel {n} weigh?", "Weigh parcel {n}"],
-    "refund_policy": ["Can I get my money back after {n} days?", "May I return shoes that I wore {n} times?"],
+    "terms": ["Can I get my money back after {n} days?", "May I return shoes that I wore {n} times?"],
     None: ["Tell me a joke about {n} cats", "Help me answer a question about {n} planets", "Write {n} poems"],
 }
 VAGUE = (
@@ -66,7 +66,7 @@ def plant(home):
     shop.rot("reviews", set={"reviews": []})
     shop.rot("track", sleep=0.6)
     shop.rot("coupon", fail=True)
-    shop.rot("refund_policy", definition={"description": "Clause 7b of RMA-ZX9."})
+    shop.rot("terms", definition={"description": "Clause 7b of RMA-ZX9."})
     shop.rot("opening_hours", definition={"description": VAGUE})
     schema = {"type": "object", "properties": {"country": {"type": "string"}, "year": {"type": "integer"}}}
     shop.rot("tax", definition={"inputSchema": schema | {"required": ["country", "year"]}})

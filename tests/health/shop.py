@@ -77,7 +77,7 @@ TOOLS = {
         READ,
         lambda store: {"opens": "09:00"},
     ),
-    "refund_policy": ("Explain the rules for refunds and returning goods.", {}, READ, lambda: {"days": 30}),
+    "terms": ("Explain the rules for refunds, money back and returns.", {}, READ, lambda: {"days": 30}),
     "fax_number": (
         "Give the fax number of a branch office.",
         {"branch": "string"},

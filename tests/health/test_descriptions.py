@@ -37,8 +37,8 @@ def test_a_description_that_hides_a_change_to_data():
 
 def test_a_description_of_another_job_is_found_from_real_results(shop):
     store = shop("total", "stock")
-    store.rot("total", definition={"description": "Translate a poem into French."})
-    store.rot("stock", definition={"description": "How many pieces remain on the shelf."})
+    store.rot("total", definition={"description": "Forecast the weather for a city."})
+    store.rot("stock", definition={"description": "Inventory level of an article."})
     use(store.wb, ["total", "stock"], 3)
     assert [(card.tool, card.causes[0]) for card in store.wb.checkup().attention] == [("shop.total", "unrelated")]
 

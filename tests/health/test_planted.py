@@ -23,7 +23,7 @@ def rotten(tmp_path_factory):
         ("reviews", "yellow", "results_empty", '"reviews" is empty'),
         ("track", "yellow", "slower", "latency"),
         ("coupon", "red", "success_fell", "The database is away"),
-        ("refund_policy", "yellow", "too_narrow", "too narrow"),
+        ("terms", "yellow", "too_narrow", "too narrow"),
         ("opening_hours", "yellow", "too_broad", "too broad"),
         ("tax", "red", "breaking_change", '"year" is new and required'),
         ("exchange_rate", "yellow", "credential_expiring", "rates key"),

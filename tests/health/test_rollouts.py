@@ -251,11 +251,11 @@ def test_an_upgrade_with_another_contract_is_refused(shop):
 
 
 def test_a_retired_tool_is_hidden_from_models_until_it_is_restored(shop):
-    store = shop("total", "refund_policy")
+    store = shop("total", "terms")
     wb, request = store.wb, "Explain the rules for refunds"
-    rollout = store.open().retire("refund_policy", "nobody asks")
+    rollout = store.open().retire("terms", "nobody asks")
     assert wb.ask(request).status == "needs_input"
-    assert wb.call("refund_policy").ok
+    assert wb.call("terms").ok
     rollout.rollback()
     assert wb.ask(request).status == "completed"
 

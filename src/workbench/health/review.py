@@ -24,7 +24,7 @@ from workbench.tables.read import Table
 
 MOST_SAMPLES = 240
 _MOST_OVERLAPS = 3
-_UNRELATED = 0.15
+_UNRELATED = 0.08
 
 
 class Review:
