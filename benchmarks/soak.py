@@ -33,6 +33,7 @@ def holdings():
 def soak(home, calls, restart_every):
     """The server exits in the middle of a call, every so many calls."""
     held = []
+    Path(home, "workbench.toml").write_text("[policy]\nbreaker_seconds = 0")
     with Workbench(home, {"mcpServers": {"kit": {"command": sys.executable, "args": ["-S", str(SERVER)]}}}) as wb:
         for number in range(1, calls + 1):
             if number % restart_every == restart_every // 2:

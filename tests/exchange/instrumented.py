@@ -1,4 +1,4 @@
-"""A small agent under real instrumentation. It prints its spans: python instrumented.py MODEL_SERVER_URL"""
+"""A small agent under real instrumentation. It prints its spans: python instrumented.py MODEL_SERVER_URL KEY"""
 
 import asyncio
 import sys
@@ -54,7 +54,7 @@ async def agent(question: str) -> str:
         await client.call_tool("fail")
     with suppress(TimeoutError):
         wait()
-    model = anthropic.Anthropic(api_key="test", base_url=sys.argv[1])
+    model = anthropic.Anthropic(api_key=sys.argv[2], base_url=sys.argv[1])
     with model.messages.stream(model="test", max_tokens=50, messages=[{"role": "user", "content": question}]) as reply:
         return "".join(event.text for event in reply if event.type == "text")
 

@@ -9,7 +9,8 @@ import pytest
 from openinference.semconv.trace import SpanAttributes
 from opentelemetry.semconv._incubating.attributes import gen_ai_attributes, mcp_attributes
 
-from tests.support.model_server import Say
+from tests.support.model_server import KEY, Say
+from workbench.exchange import json_files
 from workbench.exchange.conventions import ATTRIBUTES, MCP_METHODS
 
 
@@ -18,7 +19,7 @@ def recorded(server):
     """An export request as protobuf prints it. A tracer provider is global, so it is made in another process."""
     server.script(Say("It is 5."))
     script = Path(__file__).with_name("instrumented.py")
-    ran = subprocess.run([sys.executable, script, server.url], capture_output=True, text=True, check=False)
+    ran = subprocess.run([sys.executable, script, server.url, KEY], capture_output=True, text=True, check=False)
     assert ran.returncode == 0, ran.stderr
     return json.loads(ran.stdout)
 
@@ -57,6 +58,15 @@ def test_an_instrumented_agent_becomes_one_trace_with_each_call_once(wb, lines, 
     digest = wb.verify().digest
     assert wb.import_traces(path).steps == 0
     assert (wb.verify().ok, wb.verify().digest) == (True, digest)
+
+
+@pytest.mark.parametrize("head", [31, 97, 1000])
+def test_a_document_is_read_in_pieces_of_any_size(lines, recorded, monkeypatch, head):
+    monkeypatch.setattr(json_files, "_HEAD", head)
+    twice = {"resourceSpans": recorded["resourceSpans"] * 2}
+    for document in (twice, split(twice)):
+        read = json_files.records(lines(json.dumps(document, indent=1)), pytest.fail)
+        assert [record for _, record in read] == split(twice)
 
 
 def test_structured_attributes_a_bad_span_and_a_root_that_comes_later(wb, lines):

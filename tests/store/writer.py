@@ -1,4 +1,4 @@
-"""Records traces as a kernel does, and prints each step once it is acknowledged: python writer.py HOME TRACES [BYTES]"""
+"""Records traces, and prints each step once it is acknowledged: python writer.py HOME TRACES [BYTES]"""
 
 import resource
 import sys

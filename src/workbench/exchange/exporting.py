@@ -6,7 +6,7 @@ import gzip
 import os
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 from itertools import chain, islice
 from pathlib import Path
 
@@ -25,6 +25,7 @@ FORMATS = ("jsonl", "otlp", "parquet", "csv", "tsv", "xlsx")
 #: These are built in memory.
 MAX_TABLE_ROWS = 250_000
 _ROW_GROUP = 20_000
+_EPOCH = datetime.fromtimestamp(0, UTC)
 
 Whole = tuple[Trace, list[str | None]]
 
@@ -136,7 +137,7 @@ def _write_table(
 
 def _row(step: Step) -> Json:
     row = {name: getattr(step, name) for name in STEP_COLUMNS}
-    row["started_at"] = datetime.fromtimestamp(step.started_at, UTC)
+    row["started_at"] = _EPOCH + timedelta(microseconds=round(step.started_at * 1e6))
     return row
 
 

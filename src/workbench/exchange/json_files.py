@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import codecs
 import gzip
 import io
 import json
@@ -13,8 +12,6 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import IO, Any, cast
 
-import ijson
-
 from workbench.core.errors import UsageError
 from workbench.exchange.values import parsed
 
@@ -22,7 +19,10 @@ MAX_RECORD = 64 * 2**20
 _HEAD = 2**20
 _ARRAY = re.compile(r"\s*\[\s*[{\]]")
 _OTLP = re.compile(r'\s*\{\s*"resourceSpans"')
-_SPANS = "resourceSpans.item.scopeSpans.item.spans.item"
+# A comma straight after a span leads to its neighbour; anywhere else, spans begin only at their key.
+_NEXT_SPAN = re.compile(r'(?:\s*,|.*?"spans"\s*:\s*\[)\s*(?=\{)', re.DOTALL)
+_NEXT_VALUE = re.compile(r"[\s,\[\]]*+(?=.)")
+_DECODER = json.JSONDecoder()
 
 #: Told where a record is, such as "line 7", and what is wrong with it.
 OnBad = Callable[[str, str], None]
@@ -36,17 +36,15 @@ def records(path: Path, on_bad: OnBad) -> Iterator[tuple[str, Any]]:
         encoding = json.detect_encoding(head[:4])
         start = head.decode(encoding, errors="replace")
         one_huge_line = len(head) == _HEAD and "\n" not in start
-        if _ARRAY.match(start):
-            yield from _document(file, encoding, "item", "record", on_bad)
-        elif _OTLP.match(start) and (one_huge_line or _is_indented(start)):
-            yield from _document(file, encoding, _SPANS, "span", on_bad)
-        elif _is_indented(start):
-            yield from _document(file, encoding, "", "record", on_bad)
+        spans = _OTLP.match(start) and (one_huge_line or _is_indented(start))
+        if spans or _ARRAY.match(start) or _is_indented(start):
+            with io.TextIOWrapper(file, encoding) as text:
+                yield from _document(text, *((_NEXT_SPAN, "span") if spans else (_NEXT_VALUE, "record")), on_bad)
         elif encoding.startswith("utf-8") and ("\n" in start or "\r" not in start):
             yield from _lines(file, on_bad)
         else:
-            with io.TextIOWrapper(file, encoding, "replace") as lines:
-                yield from _lines(lines, on_bad)
+            with io.TextIOWrapper(file, encoding, "replace") as text:
+                yield from _lines(text, on_bad)
 
 
 @contextmanager
@@ -84,30 +82,30 @@ def _lines(file: IO[str] | IO[bytes], on_bad: OnBad) -> Iterator[tuple[str, Any]
             on_bad(f"line {number}", str(error))
 
 
-class _Metered:
-    """UTF-8 for the parser, which would otherwise hold a record of any size."""
-
-    def __init__(self, file: IO[bytes], encoding: str) -> None:
-        self._file, self._decoder = file, codecs.getincrementaldecoder(encoding)()
-        self.in_record = 0
-
-    def read(self, size: int) -> bytes:
-        data = self._file.read(size)
-        self.in_record += len(data)
-        if self.in_record > MAX_RECORD:
-            raise UsageError(f"One record is larger than the limit of {MAX_RECORD // 2**20} MB.")
-        return self._decoder.decode(data, final=size > 0 and not data).encode()
-
-
-def _document(file: IO[bytes], encoding: str, prefix: str, noun: str, on_bad: OnBad) -> Iterator[tuple[str, Any]]:
-    source, number = _Metered(file, encoding), 0
-    try:
-        for number, record in enumerate(ijson.items(source, prefix, use_float=True, multiple_values=True), 1):
-            source.in_record = 0
-            yield f"{noun} {number}", record
-    except ijson.JSONError as error:
-        # The parser's further lines quote the file, secrets and all.
-        reason = str(error).removeprefix("b'").replace("\\n", "\n").splitlines()[0].rstrip(".")
-        on_bad(f"{noun} {number + 1}", f"the JSON breaks off here ({reason}), so nothing after it was read")
-    except UnicodeError:
-        on_bad(f"{noun} {number + 1}", "the text from about here is not UTF-8; save the file as UTF-8")
+def _document(file: IO[str], next_record: re.Pattern[str], noun: str, on_bad: OnBad) -> Iterator[tuple[str, Any]]:
+    """The value at the end of each match of ``next_record``, which is looked for after the value before."""
+    text, at, number, ended = "", 0, 1, False
+    while True:
+        try:
+            if found := next_record.match(text, at):
+                record, at = _DECODER.raw_decode(text, found.end())
+                yield f"{noun} {number}", record
+                number += 1
+                continue
+            if ended:
+                return
+        except json.JSONDecodeError as error:
+            if ended or (error.pos < len(text) - 20 and not error.msg.startswith("Unterminated")):
+                on_bad(f"{noun} {number}", f"the JSON breaks off here ({error.msg}), so nothing after it was read")
+                return
+        except (RecursionError, ValueError):
+            on_bad(f"{noun} {number}", "it is nested too deeply or has an endless number, so nothing after it was read")
+            return
+        if len(text) - at >= MAX_RECORD:
+            raise UsageError(f"The {noun} numbered {number} is larger than the limit of {MAX_RECORD // 2**20} MB.")
+        try:
+            # Doubling what is held keeps the time linear in the size of a record.
+            more = file.read(max(_HEAD, min(len(text) - at, MAX_RECORD - len(text) + at)))
+        except UnicodeError:
+            raise UsageError("The text is not UTF-8; save the file as UTF-8.") from None
+        text, at, ended = text[at:] + more, 0, not more
