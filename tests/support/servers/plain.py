@@ -11,6 +11,7 @@ from pathlib import Path
 parser = argparse.ArgumentParser()
 parser.add_argument("--tools", type=int, default=0, help="add this many numbered tools")
 parser.add_argument("--catalog", type=Path, help="a JSON list of further tool definitions, read at each listing")
+parser.add_argument("--only", action="store_true", help="leave the server's own tools out")
 parser.add_argument("--page", type=int, default=1000, help="entries a page")
 parser.add_argument("--endless", action="store_true", help="always offer another page")
 parser.add_argument("--banner", help="print this on stdout first")
@@ -34,7 +35,7 @@ def tools():
     listed = [{"name": name, "description": f"The {name} tool.", "inputSchema": {"type": "object"}} for name in names]
     listed[NAMES.index("mistyped")]["outputSchema"] = COUNTED
     further = json.loads(options.catalog.read_text("utf-8")) if options.catalog else []
-    return listed + [{"inputSchema": {"type": "object"}, **tool} for tool in further]
+    return listed * (not options.only) + [{"inputSchema": {"type": "object"}, **tool} for tool in further]
 
 
 def page(key, entries, params):
