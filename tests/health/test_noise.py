@@ -30,6 +30,7 @@ def test_small_counts_holidays_and_outages_that_are_over_raise_no_alarm():
     assert shifts.use_fall([20] * 28 + [2] * 14, [100] * 28 + [10] * 14) is None
     assert shifts.use_fall([1, 0, 0, 0] * 7 + [0] * 14, [100] * 42) is None
     assert shifts.slowdown([5] * 50 + [900], 50) is None
+    assert shifts.slowdown([5, 6, 4, 5, 7, 9, 600, 610, 605], 50) == (6, 5.5, 605)
 
 
 @pytest.mark.parametrize(

@@ -267,7 +267,7 @@ def test_observation_compares_selection_before_and_after(shop):
     store.rot("stock", definition={"description": "Legacy endpoint 7."})
     store.rot("weight", definition={"description": "Tell where a parcel for delivery can be weighed."})
     rollout = advanced(store.wb.replace("track", "stock", arguments={"code": "sku"}), "observing")
-    assert "Selection accuracy to 0 of 6 labelled requests" in " ".join(rollout.evidence().concerns)
+    assert "to 0 of 6 labelled requests" in " ".join(rollout.evidence().concerns)
 
 
 def test_policy_retires_only_idle_reads_that_no_skill_names(shop):

@@ -72,5 +72,8 @@ class HealthApi(RolloutsApi):
     def _checkup_panel(self, checkup: Checkup) -> Any:
         from workbench.ui.health_panels import CheckupPanel
 
-        actions = {"The probe is stale": self.accept_probe, "Accept the change": self.accept_change}
-        return CheckupPanel(checkup, {**actions, "Retire": self.retire}, lambda: self.checkup(due=True))
+        return CheckupPanel(
+            checkup,
+            {"The probe is stale": self.accept_probe, "Accept the change": self.accept_change, "Retire": self.retire},
+            lambda: self.checkup(due=True),
+        )

@@ -61,7 +61,7 @@ class Detour:
             said = {"id": switch.rollout.id, "stage": switch.rollout.stage, "served_by": new.name}
             self._step.detail["rollout"] = said
             try:
-                said["arguments"] = sent = mapped(switch.maps.arguments, sent) | bound(new)  # type: ignore[assignment]
+                said["arguments"] = sent = mapped(switch.maps.arguments, sent) | bound(new)
                 if problems := validate.problems_with(sent, new.input_schema):
                     raise MapError(" ".join(problems))
             except (MapError, TypeError) as error:

@@ -55,8 +55,8 @@ def flattened(schema: Any, root: Json, depth: int = 0) -> Json:
     whole = _listed(schema.get("allOf"))
     if isinstance(reference := schema.get("$ref"), str):
         target: Any = root
-        for part in reference.split("/")[1:]:
-            target = target.get(part) if isinstance(target, dict) else None
+        for name in reference.split("/")[1:]:
+            target = target.get(name) if isinstance(target, dict) else None
         whole = [target, *whole]
     for part in (flattened(each, root, depth + 1) for each in whole):
         joined = {"properties": _properties(part) | _properties(flat), "required": [*_required(part) | _required(flat)]}

@@ -77,7 +77,7 @@ class Drift:
         down = self._clinic.down()
         if self._lock is not None:
             reviewed = {name: each for name, each in self._locked.items() if each["server"] not in down}
-        found = [
+        found: list[Json] = [
             {"tool": name, "change": say(change.what), "breaking": change.breaking}
             for name in sorted({*reviewed, *self._listed})
             for change in changes(reviewed.get(name), self._listed.get(name))

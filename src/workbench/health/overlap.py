@@ -102,7 +102,7 @@ def find_overlaps(
     candidates = np.argwhere(likeness >= _CANDIDATE)
     candidates = candidates[np.argsort(-likeness[tuple(candidates.T)], kind="stable")][: 20 * MOST_PAIRS]
     scored = [(_function(tools[a], tools[b], float(likeness[a, b])), a, b) for a, b in candidates.tolist()]
-    pairs = []
+    pairs: list[Json] = []
     for function, a, b in sorted(scored, key=lambda each: -each[0])[:MOST_PAIRS]:
         if function >= AGREE["function"]:
             one, other = tools[a], tools[b]

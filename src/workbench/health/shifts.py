@@ -59,11 +59,16 @@ def slowdown(times: Sequence[float], least_ms: float) -> Rise | None:
     above = np.cumsum(ranks[::-1])[late - 1] - late * (late + 1) / 2
     scores = (above - late * early / 2) / np.sqrt(late * early * (len(values) + 1) / 12)
     cut = int(early[scores.argmax()])
+    if scores.max() < 3.7:
+        # Few calls cannot reach a high score, so for them it takes a gulf.
+        usual = float(np.median(values[:cut]))
+        slow = (values >= max(5 * usual, usual + 4 * least_ms)).tolist()
+        cut = len(values) - _run_of(slow, True)
+        if not 3 <= cut <= len(values) - 3 or sum(slow[:cut]) > max(1, cut / 20):
+            return None
     before, now = float(np.median(values[:cut])), float(np.median(values[cut:]))
-    # Few calls cannot reach a high score, so for them it takes a gulf.
-    gulf = values[cut:].min() >= max(5 * before, before + 4 * least_ms, values[:cut].max())
     lasting = min(now, float(np.median(values[-5:]))) >= max(2 * before, before + least_ms)
-    return Rise(len(times) - len(values) + cut, before, now) if lasting and (scores.max() >= 3.7 or gulf) else None
+    return Rise(len(times) - len(values) + cut, before, now) if lasting else None
 
 
 def use_fall(own: Sequence[int], others: Sequence[int]) -> tuple[float, float] | None:
