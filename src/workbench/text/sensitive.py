@@ -58,6 +58,23 @@ SHAPES = (
         re.compile("[=:：]"),
     ),
     Shape(
+        "secret",
+        # The commands that give a network device a secret. In prose these words come with no such company.
+        re.compile(
+            r"(?:snmp-(?:server|agent) community|enable (?:secret|password(?= \S{0,64}[\d_$-]))"
+            r"|key-string|shared-key|pass-phrase|isakmp key"
+            r"|(?:username|local-user|neighbor|peer) \S{1,64}(?: privilege \d\d?)? (?:password|secret)"
+            r"|password(?= (?:[057]|(?:irreversible-)?cipher|simple|hash) )"
+            r"|(?:tacacs|radius)-server(?: host \S{1,64})? key"
+            r"|snmp-server host \S{1,64}(?: traps| informs)? version (?:1|2c)"
+            r"|(?:digest|authentication)-key \d{1,5} md5"
+            r"|(?:v3 auth|priv|authentication-mode|privacy-mode) (?:md5|sha|3?des|aes)[\d-]{0,5})"
+            r"(?: (?:\d{1,3}|read|write|(?:irreversible-)?cipher|simple|hash|level)(?= \S)){0,3}+"
+            r" (?P<hide>(?!<masked:|\[secret#)[^\s\"'\\]{1,256})"
+        ),
+        re.compile(r"snmp-|password |secret |key[- ]|pass-phrase|-mode "),
+    ),
+    Shape(
         "email",
         re.compile(
             r"(?<![\w.%+-])[\w.%+-]{1,64}@(?:[A-Za-z0-9-]{1,63}\.){1,8}(?!(?:png|jpe?g|gif|svg|webp)\b)[A-Za-z]{2,24}",
@@ -90,7 +107,9 @@ SHAPES = (
 #: Text that matches none of these, in any letter case, holds no shape and no secret field, also when it is JSON text.
 #: A new shape needs its sign here. They are in the syntax of Rust's regex crate, which has no look-around.
 SIGNS = (
-    r"@|bearer |basic |-----b|pass(?:w|ph)|secret|token|author.zat.on|cook.e|密码|口令|密钥|(?:ap.|vate|access)[_-]?key",
+    r"@|bearer |basic |-----b",
+    r"pass(?:w|ph)|secret|token|author.zat.on|cook.e|密码|口令|密钥|(?:ap.|vate|access)[_-]?key",
     r"[spr]k[-_][a-z0-9_-]{16}|gh[pousr]_|github_pat|glpat|xox|a[ks]ia[a-z0-9]|ltai|aiza|hf_|npm_|eyj",
     r"\+\d|\d(?:[ .()（）-]{0,2}\d){9}",
+    r"snmp-|key-str.ng|shared-key|pass-phrase|[ps] key |-server |-key \d|(?:auth|pr.v|-mode) (?:md5|sha|3?des|aes)",
 )
