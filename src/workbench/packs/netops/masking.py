@@ -26,7 +26,9 @@ _QUALIFIER = (
     r"\d{1,3}|(?:irreversible-)?cipher|simple|hash|plain|read|write|level|ascii|hex|text|encrypted|local|remote"
     r"|(?:hmac-)?(?:md5|sha[\w-]*)|key|key-string|authentication|accounting|authorization|password|secret"
 )
-_SETTING = r"(?:chain|policy|minimum-length|encryption|expire|alert|history|generate|zeroize)(?!\S)"
+_SETTING = (
+    r"(?:chain|policy|minimum-length|encryption|expire|alert|history|generate|zeroize|\S+-mode|(?<=key )\d)(?!\S)"
+)
 _SECRETS = [
     re.compile(rf"(?<!\S)(?:{_KEYWORD})(?: (?:{_QUALIFIER})(?= \S))* (?!{_SETTING})(\"[^\"\n]*\"|\S+)", re.IGNORECASE),
     re.compile(r"snmp-server host \S+ (?:(?:vrf \S+|traps|informs|version (?:1|2c|3 \w+)) )*(\S+)"),

@@ -58,6 +58,9 @@ class Cli(Strict):
     netmiko: str
     hier_config: str
     show_config: str
+    #: The commands that enter configuration mode, and that leave it from any depth.
+    configure: str
+    finish: str
     negation: str
     error: Pattern
     #: Lines that differ between two readings of one configuration.

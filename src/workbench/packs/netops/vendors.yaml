@@ -11,6 +11,8 @@ cisco_ios:
     netmiko: cisco_ios
     hier_config: CISCO_IOS
     show_config: show running-config
+    configure: configure terminal
+    finish: end
     negation: "no"
     error: '(?m)^\s*(% ?(Invalid|Incomplete|Ambiguous|Unknown|Unrecognized|Bad|Error|Authorization)|Command (rejected|authorization failed)).*'
     volatile: '^(Building configuration|Current configuration|! (Last configuration|NVRAM config|No configuration)|ntp clock-period|end$)'
@@ -90,6 +92,8 @@ huawei_vrp:
     netmiko: huawei
     hier_config: HUAWEI_VRP
     show_config: display current-configuration
+    configure: system-view
+    finish: return
     negation: undo
     error: '(?m)^\s*Error:.*'
     volatile: '^(!(Software Version|Last configuration)|return$)'

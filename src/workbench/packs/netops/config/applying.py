@@ -54,7 +54,7 @@ def apply(site: Site, device: Device, session: Session, before: Configuration, b
         problem = str(error).rstrip(".")
     try:
         return _restore(session, before, problem)
-    except DeviceError:
+    except (Refused, DeviceError):
         try:
             with logged_in(site, device) as fresh:
                 return _restore(fresh, before, problem)

@@ -90,7 +90,8 @@ def spelled_out(command: str, cli: Cli) -> str:
     words = command.split()
     negated = words[:1] if words and words[0].lower() == cli.negation else []
     words = words[len(negated) :]
-    phrases = [phrase.split() for phrase in vocabulary(cli)]
+    # "do" is a command of its own, and no short form of "dot11".
+    phrases = [] if words and words[0].lower() in cli.forbidden else [phrase.split() for phrase in vocabulary(cli)]
     for position, word in enumerate(words):
         next_words = {phrase[position] for phrase in phrases if len(phrase) > position}
         fitting = {each for each in next_words if each.startswith(word.lower())}

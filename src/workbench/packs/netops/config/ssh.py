@@ -50,14 +50,15 @@ class Session:
         """Stops at the first command that the device refuses, or asks a question about."""
         with _told_apart(self._device, self._seconds):
             for block in blocks:
-                self._connection.config_mode()
+                # netmiko's own way in and out waits two seconds for silence, four times, on some makes.
+                self._type(self._cli.configure)
                 try:
                     for line in (*block.where, *block.lines):
                         self._type(line)
                 except Refused:
-                    self._connection.exit_config_mode()
+                    self._type(self._cli.finish)
                     raise
-                self._connection.exit_config_mode()
+                self._type(self._cli.finish)
 
     def _ask(self, line: str, until: str, seconds: float) -> str:
         self._connection.write_channel(line + "\n")

@@ -76,7 +76,8 @@ def _raised(alarm: Alarm) -> Problem:
     summary = (
         f"{alarm.device} has an open alarm{about}: {alarm.kind.replace('_', ' ')} since {alarm.time:%H:%M}{repeats}."
     )
-    chinese = f"{f'{alarm.device} {alarm.subject}'.strip()} 自 {alarm.time:%H:%M} 起有未恢复的{_KINDS_ZH.get(alarm.kind, f' {alarm.kind} ')}告警。"
+    subject, kind = f"{alarm.device} {alarm.subject}".strip(), _KINDS_ZH.get(alarm.kind, f" {alarm.kind} ")
+    chinese = f"{subject} 自 {alarm.time:%H:%M} 起有未恢复的{kind}告警。"
     return Problem(kind=alarm.kind, severity=alarm.severity, summary=summary, summary_zh=chinese, port=alarm.subject)
 
 

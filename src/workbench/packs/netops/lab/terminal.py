@@ -116,14 +116,14 @@ class _Terminal:
             return "" if self._configure(canonical(spelled_out(typed, self._cli)), self._where) else error
         if typed == self._cli.show_config:
             return self._lab.world.running(self._node.name)
-        if typed == ("configure terminal" if self._cisco else "system-view"):
+        if typed == self._cli.configure:
             self._where = ()
             return ""
         return "" if typed.startswith(("terminal ", "screen-length ")) else error
 
     def _configure(self, line: str, where: Where) -> bool:
         cli, name = self._cli, self._node.name
-        if line in (cli.leave, "end" if self._cisco else "return"):
+        if line in (cli.leave, cli.finish):
             self._where = where[:-1] if where and line == cli.leave else None
             return True
         listed = _VLAN_NUMBERS.search(line) if not line.startswith(("description", "spanning-tree")) else None

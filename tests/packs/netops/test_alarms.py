@@ -1,0 +1,85 @@
+import gzip
+import os
+from datetime import UTC, datetime
+
+import pytest
+
+from workbench.packs.netops.alarms.log import AlarmLog
+from workbench.packs.netops.site import Site
+from workbench.packs.serving import PackError
+
+NOW = datetime(2026, 1, 1, 0, 30, tzinfo=UTC).timestamp()
+
+
+def read(folder, content, name="syslog.log", rules="", hours=1):
+    (folder / "alarms").mkdir(exist_ok=True)
+    (folder / "inventory.csv").write_text("name,ip,vendor\nsw1,127.0.0.1,cisco\n")
+    (folder / "rules.yaml").write_text(f"timezone: Asia/Shanghai\n{rules}")
+    (folder / "alarms" / name).write_bytes(content if isinstance(content, bytes) else content.encode())
+    os.utime(folder / "alarms" / name, (NOW, NOW))
+    return AlarmLog(Site(folder)).between(NOW - hours * 3600, NOW, NOW)
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "<187>Jan  1 08:10:00 127.0.0.1 52: %LINK-3-UPDOWN: Interface GigabitEthernet0/1, changed state to down",
+        "2026-01-01T00:10:00.120+00:00 SW1.example.net %LINK-3-UPDOWN: Interface GigabitEthernet0/1, changed state to down",
+        "<187>1 2026-01-01T00:10:00Z sw1 ifmgr - - - Interface GigabitEthernet0/1 is down",
+        "Jan  1 2026 08:10:00+08:00 sw1 %%01IFNET/4/IF_STATE(l)[3]:Interface GigabitEthernet0/1 has turned into DOWN state.",
+        "%Jan  1 08:10:00:123 2026 sw1 IFNET/3/PHY_UPDOWN: Physical state on the interface GigabitEthernet0/1 changed to down.",
+        "000052: *Jan  1 00:10:00.123 UTC: %LINK-3-UPDOWN: Interface GigabitEthernet0/1, changed state to down",
+    ],
+    ids=["rfc3164", "rsyslog", "rfc5424", "huawei", "h3c", "cisco buffer"],
+)
+def test_each_syslog_form_gives_the_same_alarm(tmp_path, line):
+    [alarm] = read(tmp_path, line, "sw1.log").alarms
+    expected = {"time": "2026-01-01T08:10:00+08:00", "device": "sw1", "subject": "GigabitEthernet0/1"}
+    assert (expected | {"kind": "link_down", "open": True}).items() <= alarm.items()
+
+
+def test_repeats_fold_a_recovery_closes_and_an_old_open_alarm_stays(tmp_path):
+    log = """\
+Dec 31 23:00:00 wlc AP Name: AP-1 interference profile failed
+Dec 31 23:05:00 wlc AP Name: AP-2 interference profile failed
+Dec 31 23:30:00 wlc AP Name: AP-1 interference profile failed
+not a log line
+Jan  1 01:00:00 wlc AP Name: AP-2 interference profile passed
+"""
+    found = read(tmp_path, gzip.compress(log.encode()), "syslog.1.gz")
+    assert [(a["subject"], a["count"], a["time"][:16]) for a in found.alarms] == [("AP-1", 2, "2025-12-31T23:00")]
+    assert "first line 4" in found.notes[0]
+
+
+def test_an_exported_table_in_chinese(tmp_path):
+    table = """告警导出
+
+告警时间;设备IP;告警级别;告警内容;状态
+2026/1/1 8:10;127.0.0.1;紧急;AP-3F-01 信道干扰过高;未恢复
+2026/1/1 8:12;127.0.0.1;次要;风扇故障;已恢复
+昨天;127.0.0.1;次要;风扇故障;已恢复
+"""
+    found = read(tmp_path, table.encode("gbk"), "export.csv")
+    assert [(a["kind"], a["subject"], a["severity"], a["open"]) for a in found.alarms] == [
+        ("interference", "AP-3F-01", "high", True),
+        ("hardware", "", "medium", False),
+    ]
+    assert "row 6" in found.notes[0]
+
+
+def test_the_operators_rules_decide(tmp_path):
+    rules = "alarm_rules: [{match: 'UPS (?P<subject>\\w+) on battery', kind: power}]\nseverities: {power: high}"
+    [alarm] = read(tmp_path, "Jan  1 08:10:00 sw1 UPS east on battery", rules=rules).alarms
+    assert (alarm["kind"], alarm["subject"], alarm["severity"]) == ("power", "east", "high")
+
+
+def test_a_logged_command_is_masked(tmp_path):
+    line = "Jan  1 08:10:00 sw1 %PARSER-5-CFGLOG_LOGGEDCMD: User:a  logged command:snmp-server community hunter2 RO"
+    assert "community <masked:" in read(tmp_path, line).alarms[0]["message"]
+
+
+def test_no_file_or_no_readable_file_is_no_data_and_not_a_quiet_network(tmp_path):
+    with pytest.raises(PackError, match="no alarms"):
+        AlarmLog(Site(tmp_path)).between(0, NOW, NOW)
+    with pytest.raises(PackError, match="time"):
+        read(tmp_path, "device,message\nsw1,down\n", "export.csv")

@@ -1,0 +1,80 @@
+import pytest
+
+from workbench.core.errors import UsageError
+from workbench.packs.netops.devices import areas
+from workbench.packs.netops.devices.traffic import Sample, rates
+from workbench.packs.netops.lab.world import Lab
+from workbench.packs.netops.site import Site
+from workbench.packs.serving import PackError
+
+
+def between(first, second, ticks=(1000, 2000), bits=64):
+    samples = (
+        Sample(at, tick, {"in_octets": octets % 2**bits, "out_octets": 0}, bits)
+        for at, tick, octets in zip((0, 10), ticks, (first, second), strict=True)
+    )
+    return rates(*samples, 1000)
+
+
+@pytest.mark.parametrize(
+    ("start", "ticks", "bits"),
+    [(0, (1000, 2000), 64), (-5, (1000, 2000), 64), (-5, (1000, 2000), 32), (7, (2**32 - 400, 600), 64)],
+    ids=["plain", "64-bit wrap", "32-bit wrap", "uptime wrap"],
+)
+def test_a_wrap_does_not_change_the_rate(start, ticks, bits):
+    found = between(start, start + 125_000_000, ticks, bits)
+    assert (found["in_mbps"], found["utilisation_percent"]) == (100, 10)
+
+
+def test_a_reboot_or_cleared_counter_gives_no_rate():
+    assert "restarted" in between(10**12, 500, ticks=(9_000_000, 300))["unmeasured"]
+    assert "cleared" in between(10**12, 500)["unmeasured"]
+
+
+@pytest.mark.parametrize(
+    ("wording", "expected"),
+    [
+        ("the third floor", {"Building A, floor 3", "B栋3层"}),
+        ("B栋三楼", {"B栋3层"}),
+        ("十三楼", {"Building A, floor 13"}),
+        ("图书馆", {"Library"}),
+        ("floor 9", set()),
+        ("the canteen", set()),
+    ],
+)
+def test_places_in_loose_wording(wording, expected):
+    places = ["Building A, floor 3", "Building A, floor 13", "B栋3层", "Library"]
+    assert areas.matching(wording, places, {"图书馆": "library"}) == expected
+
+
+def test_an_inventory_as_a_spreadsheet_saves_it(tmp_path):
+    (tmp_path / "inventory.csv").write_bytes(
+        "设备台账\r\n\r\n设备名称;管理IP;厂商;角色\r\n核心1; 127.0.0.1 ;华为;核心交换机\r\n".encode("gbk")
+    )
+    device = Site(tmp_path).device("核心1")
+    assert (device.ip, device.vendor, device.role, device.snmp_port) == ("127.0.0.1", "huawei_vrp", "core", 161)
+    with pytest.raises(PackError, match="not in the inventory"):
+        Site(tmp_path).device("127.0.0.2")
+
+
+@pytest.mark.parametrize(
+    ("row", "message"),
+    [("a,127.0.0,cisco", "row 2.*not an IP address"), ("a,127.0.0.1,huawie_vrp", "Did you mean.*huawei_vrp")],
+)
+def test_a_faulty_inventory_row_is_named(tmp_path, row, message):
+    (tmp_path / "inventory.csv").write_text(f"name,ip,vendor\n{row}\n")
+    with pytest.raises(UsageError, match=message):
+        Site(tmp_path).device("a")
+
+
+def test_a_vendor_is_data(tmp_path):
+    (tmp_path / "vendors.yaml").write_text("ruijie: {like: cisco_ios, snmp: {cpu_percent: 1.3.6.1.4.1.4881.1}}")
+    vendor = Site(tmp_path).vendors["ruijie"]
+    assert (vendor.snmp.cpu_percent, vendor.cli.negation) == ("1.3.6.1.4.1.4881.1", "no")
+
+
+def test_the_lab_leaves_an_operators_folder_alone(tmp_path):
+    (tmp_path / "inventory.csv").write_text("ip,vendor\n")
+    with pytest.raises(UsageError, match="empty folder"):
+        Lab(tmp_path).create(0)
+    assert [path.name for path in tmp_path.iterdir()] == ["inventory.csv"]
