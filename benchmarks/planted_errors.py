@@ -8,6 +8,7 @@ the value anywhere in the source (the baseline) is not enough. With --data, the 
 files in DIR instead.
 """
 
+# ruff: noqa: E501
 import argparse
 import random
 import re

@@ -33,5 +33,5 @@ def test_a_file_that_cannot_take_labels_is_left_alone(wb, tmp_path):
     (tmp_path / "cases.csv").write_text("id,request,expected\n1,Hi,\n1,Bye,\n")
     with pytest.raises(WorkbenchError, match="row 3"):
         wb.label_traces(tmp_path / "cases.csv")
-    with pytest.raises(WorkbenchError, match="not as cases.txt"):
+    with pytest.raises(WorkbenchError, match=r"not as cases\.txt"):
         wb.label_traces(tmp_path / "cases.txt")

@@ -113,7 +113,7 @@ def test_the_model_may_be_a_folder(tmp_path):
 def test_without_its_model_an_evaluation_fails_and_the_agent_says_so(bench, tmp_path):
     wb = bench({}, '[routing]\nmodel = "./absent"\n')
     cases = [{"request": "Play a song", "expected": "play_music"}]
-    with pytest.raises(WorkbenchError, match='does not exist. Use the selector "lexical"'):
+    with pytest.raises(WorkbenchError, match=r'does not exist\. Use the selector "lexical"'):
         wb.evaluate(cases, ENGLISH, selector="hybrid")
     planned = wb.evaluate(cases, ENGLISH, model="local")
     assert planned.metrics["accuracy"] == 1 and "by their words alone" in planned.notes[-1]

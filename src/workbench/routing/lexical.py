@@ -25,6 +25,8 @@ class TermMatch:
     scores: Vectors
     #: The share of the request's terms that the candidate has.
     coverage: Vectors
+    #: About how many words they have in common.
+    shared: Vectors
 
 
 class TermIndex:
@@ -44,7 +46,7 @@ class TermIndex:
         self._scale = usual**-0.5
 
     def match(self, text: str) -> TermMatch:
-        scores, coverage = np.zeros((2, self._size), np.float32)
+        scores, coverage, shared = np.zeros((3, self._size), np.float32)
         counts = Counter(search_terms(text))
         squares = 0.0
         for term, count in counts.items():
@@ -55,8 +57,10 @@ class TermIndex:
                 where = np.array(holders)
                 scores[where] += weight * np.array(weights, np.float32)
                 coverage[where] += 1
+                # A Chinese word of two characters is three terms, and lone characters meet by chance.
+                shared[where] += 1 if term.isascii() else 0.1 if len(term) == 1 else 0.6
         coverage /= len(counts) or 1
-        return TermMatch(scores * (self._scale / math.sqrt(squares or 1)), coverage)
+        return TermMatch(scores * (self._scale / math.sqrt(squares or 1)), coverage, shared)
 
 
 @lru_cache(maxsize=4096)

@@ -29,7 +29,7 @@ from workbench.routing.vector_cache import Vectors
 Method = Literal["lexical", "hybrid"]
 
 # Raised whenever the same inputs would be routed differently, so that cached selections are not reused.
-_REVISION = 1
+_REVISION = 2
 _LEAST_CONFIDENCE = 0.2
 # A part of a request earns a call of its own only when its tool is both likely and clearly better than the others'.
 _PART_CONFIDENCE = 0.75

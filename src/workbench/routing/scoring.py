@@ -16,11 +16,13 @@ from workbench.routing.vector_cache import Vectors
 from workbench.text.tokenize import has_chinese
 
 # Weights that turn each kind of evidence into log-odds. benchmarks/routing.py measures the effect of a change.
-_TERMS = 9.0
+_TERMS, _COVERAGE = 4.0, 2.0
+# Character pairs tell Chinese descriptions apart better than a small multilingual model does.
+_CHINESE_TERMS = 33.0
 _TERMS_ALONE = 20.0
 _MEANING_OF_UNREAD = 0.25
-#: The log-odds of confidence: a constant, and the weights of nearness, term score and coverage.
-_CONFIDENCE = {"hybrid": (-3.0, 9.0, 4.0, 2.0), "lexical": (-1.5, 0.0, 8.0, 4.0)}
+#: The log-odds of confidence: a constant, and the weights of nearness, term score, coverage and shared words.
+_CONFIDENCE = {"hybrid": (-3.0, 8.0, 4.0, 0.0, 1.6), "lexical": (-1.5, 0.0, 8.0, 4.0, 0.0)}
 
 
 @dataclass(frozen=True)
@@ -57,12 +59,15 @@ class Scorer:
         scores, nearness, method = _TERMS_ALONE * terms.scores, np.zeros_like(terms.scores), "lexical"
         if self._encoder and self._meaning and tokens:
             meaning = self._meaning.match(tokens)
-            if self._encoder.reads_chinese or not mostly_chinese(text):
-                scores, nearness, method = _TERMS * terms.scores + meaning.scores, meaning.nearness, "hybrid"
+            chinese = mostly_chinese(text)
+            if self._encoder.reads_chinese or not chinese:
+                wording = (_CHINESE_TERMS if chinese else _TERMS) * terms.scores + _COVERAGE * terms.coverage
+                scores, nearness, method = wording + meaning.scores, meaning.nearness, "hybrid"
             else:
                 scores = scores + _MEANING_OF_UNREAD * meaning.scores
-        base, by_meaning, by_terms, by_coverage = _CONFIDENCE[method]
+        base, by_meaning, by_terms, by_coverage, by_shared = _CONFIDENCE[method]
         odds = base + by_meaning * nearness + by_terms * np.minimum(terms.scores, 0.6) + by_coverage * terms.coverage
+        odds += by_shared * np.log1p(terms.shared)
         own, rivals = scores[: self._size], scores[self._size :]
         outscored = np.zeros_like(own)
         if len(rivals):

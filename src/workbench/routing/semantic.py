@@ -13,10 +13,12 @@ from workbench.routing.profile import Profile
 from workbench.routing.vector_cache import Vectors
 
 # Shares of a tool's vector, beside its description's.
-_NAME, _EXAMPLES = 0.6, 2.0
+_NAME, _EXAMPLES = 0.7, 1.5
 # Log-odds for a unit of each kind of likeness to the request, and of each sign of breadth.
-_VOTES, _POOLED, _NEAREST = 11.0, 4.0, 3.5
-_CENTRAL, _LENGTH, _SPREAD = 7.0, 0.6, 4.5
+_VOTES, _POOLED, _EXAMPLE = 13.5, 8.5, 2.5
+_CENTRAL, _LENGTH, _SPREAD = 12.0, 0.8, 3.0
+# How far the directions of mere wording are played down.
+_DAMPING = 1.0
 # The mean of a few tools says little of what all tools share, so it is shrunk as if this many more were at zero.
 _SHRINKAGE = 10
 
@@ -44,21 +46,45 @@ class MeaningIndex:
         self.defined = unit(np.array([_NAME * group[0] + group[1] + group[2] for group in groups]))
         examples = [group[3:] for group in groups]
         learned = np.array([unit(own.sum(axis=0)) * _EXAMPLES * len(own) / (len(own) + 2) for own in examples])
-        self._whole = unit(self.defined + learned)
+        whole = unit(self.defined + learned)
         # What every tool has in common tells none apart.
-        self._distinct = unit(self._whole - self._whole.sum(axis=0) / (len(profiles) + _SHRINKAGE))
+        self._common = flat.sum(axis=0) / (len(flat) + 3 * _SHRINKAGE)
+        self._wording = _Wording(groups)
+        self._distinct = unit(self._wording.damped(whole - whole.sum(axis=0) / (len(profiles) + _SHRINKAGE)))
+        # Damping a tool twice spares damping each token of each request.
+        self._ballots = unit(self._wording.damped(self._distinct))
         self._texts = np.vstack([np.vstack([first, own]) for first, own in zip(self.defined, examples, strict=True)])
         self._starts = np.cumsum([0, *(len(own) + 1 for own in examples[:-1])])
         self._prior = _breadth(profiles, self.defined, examples)
 
     def match(self, tokens: Tokens) -> MeaningMatch:
         # Each token votes, so that the few words that name a topic are not averaged away by a long request.
-        votes = np.maximum(tokens.directions @ self._distinct.T, 0)
+        votes = np.maximum(tokens.directions @ self._ballots.T, 0)
         voted = np.sqrt(tokens.weights @ (votes * votes) / tokens.weights.sum())
         request = tokens.pooled()
-        nearness = np.maximum.reduceat(self._texts @ request, self._starts)
-        scores = _VOTES * voted + _POOLED * (self._distinct @ request) + _NEAREST * nearness + self._prior
-        return MeaningMatch(scores, nearness)
+        pooled = self._distinct @ unit(self._wording.damped(request - self._common))
+        cosines = self._texts @ request
+        nearness = np.maximum.reduceat(cosines, self._starts)
+        by_example = nearness - cosines[self._starts]
+        return MeaningMatch(_VOTES * voted + _POOLED * pooled + _EXAMPLE * by_example + self._prior, nearness)
+
+
+class _Wording:
+    """The directions in which the texts of one tool differ from each other, as in linear discriminant analysis.
+
+    They tell how a thing is put, not which tool it is for. The fewer the texts, the less they are trusted.
+    """
+
+    def __init__(self, groups: Sequence[Vectors]) -> None:
+        deviations = np.vstack([group - group.mean(axis=0) for group in groups])
+        count, width = deviations.shape
+        _, spreads, self._directions = np.linalg.svd(deviations, full_matrices=False)
+        variances = spreads**2 * width / max(float(spreads @ spreads), 1e-6)
+        self._cuts = 1 - (1 + _DAMPING * (count / (count + width)) ** 2 * variances) ** -0.5
+
+    def damped(self, vectors: Vectors) -> Vectors:
+        result: Vectors = vectors - (vectors @ self._directions.T * self._cuts) @ self._directions
+        return result
 
 
 def _breadth(profiles: Sequence[Profile], defined: Vectors, examples: Sequence[Vectors]) -> Vectors:

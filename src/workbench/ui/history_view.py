@@ -86,7 +86,7 @@ def history_body(history: History) -> Markup:
     )
 
 
-def history_chart(history: History) -> Markup:
+def history_chart(history: History, label: str = _ACCURACY["title"]) -> Markup:
     """A line a series; past as many as there are colours, those that ran last."""
     series = sorted(history.series.items(), key=lambda item: item[1][-1].created_at)[-len(kit.SERIES) :]
     lines = []
@@ -97,7 +97,8 @@ def history_chart(history: History) -> Markup:
         ]
         if scored:
             lines.append(_line(label, times, [run.metrics for run in scored]))
-    return kit.chart(kit.figure(*lines, yaxis=_ACCURACY, showlegend=True), "Accuracy over time") if lines else Markup()
+    plot = kit.figure(*lines, yaxis=_ACCURACY | {"title": label}, showlegend=True)
+    return kit.chart(plot, "Accuracy over time") if lines else Markup()
 
 
 def _line(name: str, places: Sequence[Any], figures: Sequence[Json]) -> go.Scatter:
