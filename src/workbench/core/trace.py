@@ -43,6 +43,16 @@ STEP_COLUMNS = (
     "attempts",
     "parent",
 )
+_COLUMN_TYPES = {
+    "step": "int64",
+    "attempts": "int64",
+    "parent": "Int64",
+    "ok": "bool",
+    "started_at": "float64",
+    "duration_ms": "float64",
+    "arguments": "object",
+    "result": "object",
+}
 
 
 @dataclass(slots=True, repr=False)
@@ -124,19 +134,29 @@ class Trace(Displayable):
 
 def steps_frame(rows: Iterable[Sequence[Any]]) -> pd.DataFrame:
     """The public DataFrame of steps, from rows in the order of ``STEP_COLUMNS``."""
+    return frame_of_columns(list(zip(*rows, strict=True)))
+
+
+def frame_of_columns(columns: Sequence[Sequence[Any]]) -> pd.DataFrame:
+    """The same from its columns; from none, an empty one."""
+    import numpy as np
     import pandas as pd
 
-    # Object columns keep a result of 5 an int beside a result of None.
-    frame = pd.DataFrame(list(rows), columns=list(STEP_COLUMNS), dtype=object)
-    frame = frame.astype({"step": "int64", "ok": "bool", "duration_ms": "float64", "attempts": "int64"})
-    frame = frame.astype({"parent": "Int64", **dict.fromkeys(("trace_id", "kind", "tool", "origin"), "str")})
-    frame = frame.astype({"error_kind": "str", "error": "str"})
-    frame["started_at"] = timestamps(frame["started_at"])
-    return frame
+    made: dict[str, pd.Series[Any]] = {}
+    for name, values in zip(STEP_COLUMNS, columns or [()] * len(STEP_COLUMNS), strict=True):
+        kind = _COLUMN_TYPES.get(name, "str")
+        # Object columns keep a result of 5 an int beside a result of None.
+        array = np.fromiter(values, object, len(values))
+        if kind == "Int64":
+            array = array.astype("float64")
+        made[name] = pd.Series(array, dtype=array.dtype, copy=False).astype(pd.api.types.pandas_dtype(kind))
+    made["started_at"] = timestamps(made["started_at"])
+    return pd.DataFrame(made, copy=False)
 
 
 def timestamps(seconds: pd.Series[Any]) -> pd.Series[pd.Timestamp]:
     """Epoch seconds as UTC timestamps."""
     import pandas as pd
 
-    return pd.to_datetime((seconds.astype("float64") * 1e6).round(), unit="us", utc=True).dt.as_unit("us")
+    microseconds = (seconds.to_numpy("float64", na_value=float("nan")) * 1e6).round().astype("datetime64[us]")
+    return pd.Series(microseconds, seconds.index, name=seconds.name).dt.tz_localize("UTC")

@@ -56,8 +56,9 @@ def is_agent(span: Span) -> bool:
 
 
 def step_of(span: Span, kind: StepKind) -> Step:
-    # By convention a span's name is its operation, a space, and its target.
-    name = _first(span, kind) or span.name.partition(" ")[2] or span.name
+    # By convention a span's name ends with its operation, a space, and its target.
+    operation = span.attributes.get("mcp.method.name") or span.attributes.get("gen_ai.operation.name")
+    name = _first(span, kind) or span.name.partition(f"{operation} ")[2] or span.name
     step = Step(span.trace_id, -1, kind, span.start, str(name), status="ok", origin="imported")
     step.duration_ms = span.duration_ms
     if kind == "model":

@@ -46,6 +46,8 @@ class Loader:
 
     def __init__(self, store: Store, file_name: str) -> None:
         self._store, self._redactor, self._file_name = store, store.redactor, file_name
+        # Trace ids are random, so each batch writes all over two indexes. This keeps up to 48 MB of them in memory.
+        store.query("PRAGMA cache_size = -48000")
         self._arrivals: dict[str, _Arrivals] = {}
         self._count = self._characters = 0
         self._stored_id = lru_cache(1024)(self._redacted_id)

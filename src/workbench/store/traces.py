@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+import gc
 from collections.abc import Iterator, Sequence
-from contextlib import suppress
-from typing import TYPE_CHECKING
+from contextlib import contextmanager, suppress
+from typing import TYPE_CHECKING, Any
 
 from workbench.core.errors import StoreError, UsageError
-from workbench.core.trace import STEP_COLUMNS, Step, Trace, steps_frame, timestamps
+from workbench.core.jsontext import loads
+from workbench.core.trace import STEP_COLUMNS, Step, Trace, frame_of_columns, timestamps
 from workbench.store import rows
 from workbench.store.database import Store, between, slots
 from workbench.store.recorder import Recorder
@@ -22,6 +24,24 @@ _TRACE_COLUMNS = {
     "steps": "links",
     **{name: name for name in ("origin", "model", "skill", "catalog_hash")},
 }
+
+
+_STEP_COLUMNS = {
+    "ok": "status = 'ok'",
+    **{name: f"CAST(coalesce({name}, 'null') AS BLOB)" for name in ("arguments", "result")},
+}
+
+
+@contextmanager
+def _no_collection() -> Iterator[None]:
+    """Parsed JSON has no cycles, and looking for them as it piles up would double the time."""
+    was_on = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_on:
+            gc.enable()
 
 
 class Traces:
@@ -67,11 +87,13 @@ class Traces:
         """A row a step, oldest first."""
         self.settle()
         period, bounds = between("started_at", since, until)
-        columns = ", ".join("status = 'ok'" if name == "ok" else name for name in STEP_COLUMNS)
-        select = f"SELECT {columns} FROM steps WHERE {period} ORDER BY started_at, rowid"
-        return steps_frame(
-            (*row[:4], rows.parsed(row[4]), rows.parsed(row[5]), *row[6:]) for row in self._store.query(select, bounds)
-        )
+        names = ", ".join(_STEP_COLUMNS.get(name, name) for name in STEP_COLUMNS)
+        select = f"SELECT {names} FROM steps WHERE {period} ORDER BY started_at, rowid"
+        with _no_collection():
+            columns: list[Sequence[Any]] = list(zip(*self._store.query(select, bounds), strict=True))
+            for index in (STEP_COLUMNS.index("arguments"), STEP_COLUMNS.index("result")) if columns else ():
+                columns[index] = loads(b"[" + b",".join(columns[index]) + b"]")
+            return frame_of_columns(columns)
 
     def steps(
         self,
