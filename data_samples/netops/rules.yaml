@@ -1,8 +1,7 @@
 # The rules of an invented campus. Every key is optional.
 timezone: UTC
 
-# The lab answers at once. Real devices refresh their counters every few seconds: leave both at 10 for them.
-timeout_seconds: 6
+# The lab answers at once. Real devices refresh their counters every few seconds: leave this at 10 for them.
 sample_seconds: 0.5
 
 thresholds:

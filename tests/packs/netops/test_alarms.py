@@ -24,10 +24,10 @@ def read(folder, content, name="syslog.log", rules="", hours=1):
     "line",
     [
         "<187>Jan  1 08:10:00 127.0.0.1 52: %LINK-3-UPDOWN: Interface GigabitEthernet0/1, changed state to down",
-        "2026-01-01T00:10:00.120+00:00 SW1.example.net %LINK-3-UPDOWN: Interface GigabitEthernet0/1, changed state to down",
+        "2026-01-01T00:10:00.120+00:00 SW1.example.net %LINK-3-UPDOWN: GigabitEthernet0/1, changed state to down",
         "<187>1 2026-01-01T00:10:00Z sw1 ifmgr - - - Interface GigabitEthernet0/1 is down",
-        "Jan  1 2026 08:10:00+08:00 sw1 %%01IFNET/4/IF_STATE(l)[3]:Interface GigabitEthernet0/1 has turned into DOWN state.",
-        "%Jan  1 08:10:00:123 2026 sw1 IFNET/3/PHY_UPDOWN: Physical state on the interface GigabitEthernet0/1 changed to down.",
+        "Jan  1 2026 08:10:00+08:00 sw1 %%01IFNET/4/IF_STATE(l)[3]:GigabitEthernet0/1 has turned into DOWN state.",
+        "%Jan  1 08:10:00:123 2026 sw1 IFNET/3/PHY_UPDOWN: Physical state on GigabitEthernet0/1 changed to down.",
         "000052: *Jan  1 00:10:00.123 UTC: %LINK-3-UPDOWN: Interface GigabitEthernet0/1, changed state to down",
     ],
     ids=["rfc3164", "rsyslog", "rfc5424", "huawei", "h3c", "cisco buffer"],

@@ -77,7 +77,6 @@ def test_a_high_risk_must_be_accepted_by_name_and_a_lost_device_is_reported(camp
     assert (trace.status, "Not applied" in trace.answer) == ("needs_review", True)
     assert "management_cut" in set(campus.wb.findings().query("trace_id == @trace.id")["kind"])
     assert apply(campus, "sw-f1", commands)["reason"] == "risk_not_accepted"
-    campus.rules(ssh_timeout_seconds=10)
     lost = apply(campus, "sw-f1", commands, accept_risks=["management_cut"])
     assert "NOT rolled back" in lost["error"]
     assert lost["rollback"] == ["interface Vlan99", " no shutdown", " exit"]

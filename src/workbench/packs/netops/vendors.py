@@ -28,7 +28,7 @@ class Wireless(Strict):
 
     access_points: dict[str, str]
     radios: dict[str, str]
-    spectrum: dict[str, str]
+    spectrum: dict[str, str] = {}
     #: What the numbers of a column mean.
     meanings: dict[str, dict[int, str]]
 

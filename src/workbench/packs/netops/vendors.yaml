@@ -133,6 +133,25 @@ huawei_vrp:
     trunk: port link-type (trunk|hybrid)
     locks_out: '(protocol inbound (?!ssh|all)|undo (stelnet (ipv4 )?server|ssh server enable|snmp-agent$|authentication-mode|shell))'
 
+huawei_wlc:
+  like: huawei_vrp
+  aliases: [huawei_ac, 华为ac]
+  wireless:
+    access_points:  # hwWlanApTable, by MAC address
+      name: 1.3.6.1.4.1.2011.6.139.13.3.3.1.4
+      location: 1.3.6.1.4.1.2011.6.139.13.3.3.1.5  # The AP group
+      state: 1.3.6.1.4.1.2011.6.139.13.3.3.1.6
+    radios:  # by MAC address and radio. Only the channel in use is measured.
+      state: 1.3.6.1.4.1.2011.6.139.16.1.2.1.6
+      channel: 1.3.6.1.4.1.2011.6.139.16.1.2.1.7
+      noise_dbm: 1.3.6.1.4.1.2011.6.139.16.1.2.1.24
+      channel_use_percent: 1.3.6.1.4.1.2011.6.139.16.1.2.1.25
+      interference_percent: 1.3.6.1.4.1.2011.6.139.16.1.2.1.29
+      clients: 1.3.6.1.4.1.2011.6.139.16.1.2.1.40
+    meanings:
+      access_points.state: {1: idle, 4: down, 7: upgrading, 8: up, 11: standby}
+      radios.state: {1: up, 2: down}
+
 h3c_comware:
   like: huawei_vrp
   aliases: [h3c, comware, hp_comware, 华三, 新华三]

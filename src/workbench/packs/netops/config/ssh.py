@@ -5,6 +5,7 @@ from __future__ import annotations
 import logging
 import re
 import socket
+import time
 from collections.abc import Iterator
 from contextlib import closing, contextmanager, suppress
 from typing import Any
@@ -61,11 +62,20 @@ class Session:
                 self._type(self._cli.finish)
 
     def _ask(self, line: str, until: str, seconds: float) -> str:
+        """What the device says after its echo of ``line``, up to and with a match of ``until`` at the end."""
         self._connection.write_channel(line + "\n")
-        # A prompt left over from before must not pass for the answer. Only the start of an echo is sure not to wrap.
-        self._connection.read_until_pattern(re.escape(line[:10]), self._seconds)
-        answer: str = self._connection.read_until_pattern(f"(?:{until})", seconds)
-        return answer.partition("\n")[2]
+        heard, deadline = "", time.monotonic() + seconds
+        while time.monotonic() < deadline:
+            ended = self._connection.remote_conn.closed or self._connection.remote_conn.eof_received
+            heard += self._connection.read_channel()
+            # A prompt left over from before must not pass for the answer. Only the start of an echo never wraps.
+            answer = heard.partition(line[:10])[2]
+            if re.search(until, answer[-500:]):
+                return answer.partition("\n")[2]
+            if ended:
+                raise EOFError
+            time.sleep(0.01)
+        raise TimeoutError
 
     def _type(self, line: str) -> None:
         answer = self._ask(line, rf"{self._prompt}|{_QUESTION}", self._seconds)

@@ -18,21 +18,21 @@ _SENTENCES = {
     ),
     "channel_change": (
         "{subject} was moved to channel {channel} at {at:%H:%M}, {minutes} min before its interference alarms began. "
-        "Interference takes {share}% of that channel (limit {limit:g}%). Move it back, or to channel {quietest}.",
+        "Interference takes {share}% of that channel (limit {limit:g}%). Move it back, or to {quieter}.",
         "{subject} 于 {at:%H:%M} 切换到信道 {channel}，{minutes} 分钟后出现干扰告警。"
-        "该信道干扰占用 {share}%（阈值 {limit:g}%）。建议切回原信道，或改用信道 {quietest}。",
+        "该信道干扰占用 {share}%（阈值 {limit:g}%）。建议切回原信道，或改用{quieter}。",
     ),
     "channel_change.untimed": (
         "{subject} was recently moved to channel {channel}, where interference takes {share}% (limit {limit:g}%). "
-        "The logs do not show which came first. Move it back, or to channel {quietest}.",
+        "The logs do not show which came first. Move it back, or to {quieter}.",
         "{subject} 近期切换到信道 {channel}，该信道干扰占用 {share}%（阈值 {limit:g}%），日志无法确定先后。"
-        "建议切回原信道，或改用信道 {quietest}。",
+        "建议切回原信道，或改用{quieter}。",
     ),
     "interference": (
         "Interference takes {share}% of channel {channel} at {subject} (limit {limit:g}%), and no channel change was "
-        "found just before it. Find the source, or move to channel {quietest}.",
+        "found just before it. Find the source, or move to {quieter}.",
         "{subject} 的信道 {channel} 干扰占用 {share}%（阈值 {limit:g}%），此前未发现信道变更。"
-        "请排查干扰源，或改用信道 {quietest}。",
+        "请排查干扰源，或改用{quieter}。",
     ),
     "interference.unmeasured": (
         "{subject} has an open interference alarm, but its spectrum could not be read to confirm it.",
@@ -64,6 +64,8 @@ _SENTENCES = {
         "{subject} is crowded: {clients} clients, and channel {channel} is {use}% busy. Spread them, or add capacity.",
         "{subject} 负载过高：{clients} 个终端，信道 {channel} 利用率 {use}%。建议分流或扩容。",
     ),
+    "quietest": ("channel {}", "信道 {}"),
+    "quieter": ("a quieter channel", "更空闲的信道"),
     "first": ("Most likely cause: {}", "最可能的原因：{}"),
     "further": ("Also: {}", "另外：{}"),
     "none": ("The evidence supports no cause.", "现有证据不支持任何原因。"),
@@ -107,4 +109,6 @@ def verdict(area: str, triage: Triage, unchecked: list[str], steps: list[int]) -
 
 def _sentence(said: dict[str, str], cause: Cause) -> str:
     key = ".".join(filter(None, [cause.kind, cause.facts.get("variant")]))
-    return said[key].format(subject=cause.subject, **cause.facts)
+    quietest = cause.facts.get("quietest")
+    quieter = said["quieter"] if quietest in (None, cause.facts.get("channel")) else said["quietest"].format(quietest)
+    return said[key].format(subject=cause.subject, quieter=quieter, **cause.facts)

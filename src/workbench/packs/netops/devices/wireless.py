@@ -87,6 +87,9 @@ class Radios:
         heard = await self._table(listed.controller, "spectrum", listed.index) if spectrum else {}
         for index, radio in radios.items():
             radio["band"] = "2.4 GHz" if radio.get("channel", 0) <= 14 else "5 GHz"
+            if "interference_percent" in radio:
+                over = radio["interference_percent"] >= self._site.rules.thresholds.interference_percent
+                radio.setdefault("interference_check", "failed" if over else "passed")
             channels = {key[-1]: row for key, row in heard.items() if key[:-1] == index}
             radio |= channels.get(radio.get("channel", 0), {})
             usable = {
@@ -105,8 +108,8 @@ class Radios:
         table = await self._snmp.walk(controller, getattr(layout, name), under, rows)
         return {
             index: {
-                column: layout.meanings.get(f"{name}.{column}", {}).get(value, value)
-                if isinstance(value, int)
+                column: words.get(value, f"state {value}")
+                if isinstance(value, int) and (words := layout.meanings.get(f"{name}.{column}"))
                 else value
                 for column, value in row.items()
             }
