@@ -10,9 +10,24 @@ import numpy as np
 from workbench.packs.brand.logos.marks import MARGIN, SIDE, Mark
 from workbench.packs.brand.logos.patches import Array, Pyramid
 
-_LARGEST_VIEW = 88
 _CRITERIA = (cv2.TERM_CRITERIA_COUNT | cv2.TERM_CRITERIA_EPS, 12, 2e-3)
 _SECTORS = 4
+#: The log-odds that a fit is the mark, by logistic regression on labelled scenes. It weighs the three agreements, the
+#: length of the mark's outline, its size and its strain: a small, plain shape must fit well, for chance often draws one.
+_WEIGHTS, _NEEDED = np.array([16.2, 6.0, 7.1, 1.5, 4.8, -8.1]), 42.4
+_BLACK = np.array([0, 128 * 1.6, 128 * 1.6], np.float32)
+
+
+@dataclass(frozen=True)
+class Effort:
+    #: The side of a square as large as the largest view.
+    side: int
+    #: Each round is a kind of motion and a blur; a wider blur pulls from further away.
+    rounds: tuple[tuple[int, int], ...]
+
+
+ROUGH = Effort(56, ((cv2.MOTION_AFFINE, 5),))
+FINE = Effort(80, ((cv2.MOTION_HOMOGRAPHY, 5), (cv2.MOTION_HOMOGRAPHY, 1)))
 
 
 @dataclass(frozen=True)
@@ -31,17 +46,18 @@ class Fit:
 class View:
     """The mark at the size that it has in the picture, or smaller, and the picture straightened to match."""
 
-    def __init__(self, pyramid: Pyramid, mark: Mark, placement: Array) -> None:
+    def __init__(self, pyramid: Pyramid, mark: Mark, placement: Array, side: int) -> None:
         scale = float(np.sqrt(abs(np.linalg.det(placement[:2, :2] / placement[2, 2]))))
         height, width = (side - 2 * MARGIN for side in mark.shape.shape)
         # A long, low word needs its length to keep its letters.
-        zoom = min(max(scale, 0.2) * 1.25, _LARGEST_VIEW / (width * height) ** 0.5, 160 / SIDE)
+        zoom = min(max(scale, 0.2) * 1.25, side / (width * height) ** 0.5, 1.9 * side / SIDE)
         pad = 7
         self.size = round(width * zoom) + 2 * pad, round(height * zoom) + 2 * pad
         shift = pad - MARGIN * zoom
         self.to_view = np.array([[zoom, 0, shift], [0, zoom, shift], [0, 0, 1]])
-        blurred = cv2.GaussianBlur(mark.shape, (0, 0), 0.6 / min(zoom, scale))
-        self.shape = cv2.warpAffine(blurred, self.to_view[:2], self.size)
+        self.shape = cv2.warpAffine(mark.blurred(0.8 / min(zoom, scale)), self.to_view[:2], self.size)
+        #: The mark's longer side, in the picture's pixels.
+        self.length = scale * SIDE
         self.near = cv2.dilate((self.shape > 0.25).astype(np.uint8), np.ones((7, 7), np.uint8)) > 0
         level = int(np.clip(np.log2(scale / zoom) + 0.3, 0, len(pyramid.levels) - 1))
         self._image, self._shrink = pyramid.levels[level], np.diag([0.5**level, 0.5**level, 1])
@@ -53,19 +69,24 @@ class View:
         patch = cv2.warpPerspective(self._image, warp, self.size, flags=flags, borderMode=cv2.BORDER_REPLICATE)
         pixels = patch.reshape(-1, 3)
         ink = (self.shape**3).ravel()
-        y, r, b = ((pixels - ink @ pixels / ink.sum()) / 40).T
+        colour = ink @ pixels / ink.sum()
+        y, r, b = np.ascontiguousarray(((pixels - colour) / 40).T)
         distance = np.sqrt(y * y + r * r + b * b + 0.02)
-        terms = np.stack([y, r, b, distance, np.exp(-distance * 1.5), np.hypot(r, b), np.abs(y), np.ones_like(y)])
+        # Shade moves a colour along the line to black, so the distance from that line is the same in any light.
+        towards = (colour - _BLACK) / (np.linalg.norm(colour - _BLACK) + 1e-3)
+        along = towards[0] * y + towards[1] * r + towards[2] * b
+        aside = np.sqrt(np.maximum(distance * distance - along * along, 0.01))
+        near_colour, near_hue = np.exp(-distance * 1.5), np.exp(-aside * 2.5)
+        terms = np.stack([y, r, b, distance, near_colour, aside, near_hue, np.abs(along), np.ones_like(y)])
         known = terms[:, self.near.ravel()]
         weights = np.linalg.solve(known @ known.T + np.eye(len(terms)), known @ self.shape[self.near])
         likeness: Array = np.clip(weights.astype(np.float32) @ terms, 0, 1).reshape(self.shape.shape)
         return likeness
 
 
-def fit(pyramid: Pyramid, mark: Mark, placement: Array, rounds: tuple[tuple[int, int], ...]) -> Fit | None:
-    """Each round is a kind of motion and a blur; a wider blur pulls from further away."""
-    view = View(pyramid, mark, placement)
-    for motion, blur in rounds:
+def fit(pyramid: Pyramid, mark: Mark, placement: Array, effort: Effort) -> Fit | None:
+    view = View(pyramid, mark, placement, effort.side)
+    for motion, blur in effort.rounds:
         start = np.eye(3 if motion == cv2.MOTION_HOMOGRAPHY else 2, 3, dtype=np.float32)
         try:
             _, warp = cv2.findTransformECC(view.shape, view.likeness(placement), start, motion, _CRITERIA, None, blur)  # type: ignore[call-overload]
@@ -73,19 +94,28 @@ def fit(pyramid: Pyramid, mark: Mark, placement: Array, rounds: tuple[tuple[int,
             return None
         step = np.vstack([warp, [0, 0, 1]])[:3]
         placement = placement @ np.linalg.inv(view.to_view) @ step @ view.to_view
-        if not _is_plausible(mark, placement):
+        if (strain := _strain(mark, placement)) is None:
             return None
-    parts = _agreement(view, view.likeness(placement))
-    return Fit(mark, placement, float(np.mean(parts)), parts)
+    detail = np.hypot(*_slopes(view.shape)).sum() / 8 / max(view.size)
+    parts = (*_agreement(view, view.likeness(placement)), np.log(detail), np.log(min(view.length, 100)), strain)
+    return Fit(mark, placement, float(_WEIGHTS @ parts - _NEEDED), parts)
 
 
-def _is_plausible(mark: Mark, placement: Array) -> bool:
+def _strain(mark: Mark, placement: Array) -> float | None:
+    """How unevenly the placement stretches the mark, from 0; None where no photograph would show it so."""
     corners = cv2.perspectiveTransform(mark.corners[None], placement)[0]
     if not np.isfinite(corners).all() or not cv2.isContourConvex(corners):
-        return False
-    sides, own = (np.linalg.norm(each - np.roll(each, 1, axis=0), axis=1) for each in (corners, mark.corners))
-    stretch = sides / own
-    return bool(sides.max() >= 24 and stretch.max() < 1.7 * stretch.min())
+        return None
+    edges, own = corners - np.roll(corners, 1, axis=0), np.ptp(mark.corners, axis=0)
+    stretch = np.hypot(*edges.T) / np.tile(own[::-1], 2)
+    if np.hypot(*edges.T).max() < 24 or stretch.max() >= 1.7 * stretch.min():
+        return None
+    most, least = np.linalg.svd([(edges[1] - edges[3]) / own[0], (edges[2] - edges[0]) / own[1]], compute_uv=False)
+    return float(np.log(stretch.max() / stretch.min() * most / least))
+
+
+def _slopes(image: Array) -> tuple[Array, Array]:
+    return cv2.Sobel(image, -1, 1, 0), cv2.Sobel(image, -1, 0, 1)
 
 
 def _agreement(view: View, likeness: Array) -> tuple[float, ...]:
@@ -93,7 +123,7 @@ def _agreement(view: View, likeness: Array) -> tuple[float, ...]:
     tone = float(
         np.nan_to_num(np.corrcoef(view.shape[view.near], likeness[view.near] + 1e-6 * view.shape[view.near])[0, 1])
     )
-    (sx, sy), (lx, ly) = ((cv2.Sobel(each, -1, 1, 0), cv2.Sobel(each, -1, 0, 1)) for each in (view.shape, likeness))
+    (sx, sy), (lx, ly) = _slopes(view.shape), _slopes(likeness)
     own, seen = np.hypot(sx, sy), np.hypot(lx, ly)
     along = (sx * lx + sy * ly) / (own * np.maximum(seen, 0.35 * own) + 1e-6)
     agreed = np.maximum(along, 0) ** 3 * own

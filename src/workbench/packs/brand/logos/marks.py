@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from functools import cached_property
 
 import cv2
 import numpy as np
@@ -14,6 +15,8 @@ from workbench.packs.brand.logos.patches import Array, Pyramid, describe, frame_
 #: Marks are kept with their longer side this long, inside a margin.
 SIDE, MARGIN = 192, 48
 TURNS = 36
+#: How many spots are kept on the mark, and as many beside it.
+SPOTS = 48
 _MOST_PARTS = 7
 
 
@@ -28,8 +31,22 @@ class Mark:
     #: The frame of the whole mark, and its look.
     whole: Array
     whole_look: Array
+    #: Columns of x, y and 1: first the spots on the mark, then those beside it.
+    spots: Array
+    _blurs: dict[int, Array] = field(default_factory=dict)
 
-    @property
+    def blurred(self, sigma: float) -> Array:
+        """The shape, blurred by about this much."""
+        step = round(4 * np.log2(sigma))
+        if step not in self._blurs:
+            self._blurs[step] = cv2.GaussianBlur(self.shape, (0, 0), 2 ** (step / 4))
+        return self._blurs[step]
+
+    @cached_property
+    def inverse_frames(self) -> Array:
+        return np.linalg.inv(self.frames)
+
+    @cached_property
     def corners(self) -> Array:
         right, bottom = self.shape.shape[1] - MARGIN, self.shape.shape[0] - MARGIN
         return np.array([[MARGIN, MARGIN], [right, MARGIN], [right, bottom], [MARGIN, bottom]], np.float32)
@@ -44,7 +61,23 @@ def enrol(brand: str, image: Image.Image) -> Mark:
     turns = np.array([[[np.cos(a), -np.sin(a), 0], [np.sin(a), np.cos(a), 0], [0, 0, 1]] for a in angles], np.float32)
     frames = np.concatenate([part @ turns for part in _parts(shape, whole)])
     pyramid = Pyramid(np.dstack([shape * 128, shape * 0, shape * 0]))
-    return Mark(brand, shape, frames, describe(pyramid, frames), whole, describe(pyramid, whole[None])[0])
+    looks, whole_look = describe(pyramid, frames), describe(pyramid, whole[None])[0]
+    return Mark(brand, shape, frames, looks, whole, whole_look, _spots(shape))
+
+
+def _spots(shape: Array) -> Array:
+    """Spread evenly, and clear of the edges, so that a placement a little off still gets most of them right."""
+    inked = (shape > 0.5).astype(np.uint8)
+    depth, gap = (cv2.distanceTransform(each, cv2.DIST_L2, 3) for each in (inked, 1 - inked))
+    chosen = []
+    for allowed in (depth >= min(6, np.median(depth[depth > 0])), (gap >= 3) & (gap <= 12)):
+        points = np.argwhere(allowed)[:, ::-1]
+        distance, at = np.full(len(points), np.inf), 0
+        for _ in range(SPOTS):
+            chosen.append([*points[at], 1])
+            distance = np.minimum(distance, np.hypot(*(points - points[at]).T))
+            at = int(distance.argmax())
+    return np.array(chosen, np.float32).T
 
 
 def _shape(brand: str, image: Image.Image) -> Array:

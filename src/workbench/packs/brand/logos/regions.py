@@ -9,7 +9,7 @@ import numpy as np
 
 from workbench.packs.brand.logos.patches import Array, frame_of
 
-_MOST_REGIONS = 1500
+_MOST_REGIONS = 1000
 _FLAT_COLOURS = 14
 _JOIN = cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (5, 5))
 
