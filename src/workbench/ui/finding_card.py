@@ -126,6 +126,8 @@ def _data(data: object) -> Markup:
     flat = isinstance(data, dict) and len(data) <= 12 and not any(isinstance(v, dict | list) for v in data.values())
     if flat and isinstance(data, dict):
         return kit.facts({words(name): kit.shorten(str(value), 300) for name, value in data.items()})
+    if isinstance(data, list) and data and all(isinstance(row, dict) and len(row) <= 6 for row in data):
+        return kit.table(data, most=20)
     return kit.value_view(data, scale=0.2)
 
 

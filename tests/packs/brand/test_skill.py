@@ -60,8 +60,14 @@ def test_the_samples_abuse_is_found_and_no_innocent_listing_alerts(wb, data):
 
 def test_a_users_spreadsheet_with_a_bad_image_and_a_bad_row(wb, tmp_path):
     path = tmp_path / "mine.csv"
-    rows = "商品ID;商品名称;店铺名称;主图;月销量\n71;高仿 凯斯瑞 耳机;小店;;1万+\n72;耳机;小店;images/L-1093.jpg;3\n73;a;b;c;d;e\n74;水杯;小店;;8\n"
-    path.write_bytes(rows.encode("gb18030"))
+    rows = [
+        "商品ID;商品名称;店铺名称;主图;月销量",
+        "71;高仿 凯斯瑞 耳机;小店;;1万+",
+        "72;耳机;小店;images/L-1093.jpg;3",
+        "73;a;b;c;d;e",
+        "74;水杯;小店;;8",
+    ]
+    path.write_bytes("\n".join(rows).encode("gb18030"))
     outcomes = wb.batch("brand-check", path)
     assert list(outcomes["status"]) == ["completed", "needs_review", "failed", "completed"]
     assert outcomes["result"][0]["level"] == "high"

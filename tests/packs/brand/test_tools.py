@@ -1,19 +1,22 @@
 import io
 import json
 import sys
+from functools import reduce
 from pathlib import Path
 
 import openpyxl
 import pytest
+import yaml
 from PIL import Image
 
 from tests.support.site import site
 from workbench import Workbench
+from workbench.packs.brand import PACK
 
 PAGE = """<html><head><title>Velm0ra trainers</title></head><body><nav><a href="/">Home menu</a></nav><article>
 <h1>Velm0ra trainers</h1><p>These are replica shoes of mirror quality, made from the same leather as the original, and
 sent from our warehouse within two days of your order, in every size and colour that the brand has ever sold.</p>
-<p>Each pair comes boxed with spare laces, a dust bag and a card, and may be returned within thirty days of its arrival.</p>
+<p>Each pair comes boxed with spare laces, a dust bag and a card, and may be returned within thirty days.</p>
 </article><div id="comments" class="comments"><p>First comment, nice shop</p></div></body></html>"""
 
 
@@ -190,3 +193,14 @@ def test_a_report_holds_the_evidence_chain_as_text(wb, call):
     book = openpyxl.load_workbook(io.BytesIO(Path(written["excel"]).read_bytes()))
     assert not any(cell.data_type == "f" for sheet in book for row in sheet for cell in row)
     assert any(row[3] == "replica" and row[5] == trace.id for row in book["Evidence"].values)
+
+
+def test_the_cases_and_probes_name_real_tools(wb):
+    folder, tools = PACK.folder, {tool.bare_name: tool.input_schema["properties"] for tool in wb.tools}
+    for case in map(json.loads, (folder / "cases.jsonl").read_text("utf-8").splitlines()):
+        assert all(set(case.get("arguments", ())) <= set(tools[name]) for name in case["expected"]), case["id"]
+    for probe in yaml.safe_load((folder / "probes.yaml").read_text("utf-8")):
+        result = wb.call(f"brand.{probe['tool']}", probe["arguments"]).result
+        for path, expected in probe["expect"].items():
+            value = reduce(lambda value, key: value[int(key) if key.isdigit() else key], path.split("."), result)
+            assert value == expected.get("equals", value), (probe["tool"], path)
