@@ -53,10 +53,13 @@ class Evaluation(Displayable):
         self._rerun = rerun
 
     def __repr__(self) -> str:
+        return "\n".join([f"<Evaluation {self.id}: {self.summary}>", *self.notes])
+
+    @property
+    def summary(self) -> str:
         errors = f", {counted(self.metrics['errors'], 'error')}" if self.metrics["errors"] else ""
         accuracy = rate(self.metrics["correct"], self.metrics["scored"])
-        lines = [f"<Evaluation {self.id}: {self.header.selector} on {self.header.name}: {accuracy}{errors}>"]
-        return "\n".join([*lines, *self.notes])
+        return f"{self.header.selector} on {self.header.name}: {accuracy}{errors}"
 
     def to_frame(self) -> pd.DataFrame:
         """A row a case, in order. For a case with an ``error``, ``correct`` and ``exact`` are missing, not False."""

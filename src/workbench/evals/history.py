@@ -94,6 +94,10 @@ class History(Displayable):
                 changes[label] = stored_run(self._store, recent[-1].id).compare(baseline)
         return changes
 
+    def before(self, run: Evaluation) -> Evaluation | None:
+        """The run that came before this one in its series, if any."""
+        return previous_run(self._store, run.header)
+
     def to_frame(self) -> pd.DataFrame:
         return _frame(self.runs)
 
