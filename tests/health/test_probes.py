@@ -157,3 +157,32 @@ def test_no_secret_of_a_result_reaches_the_checkup_or_the_probes(shop):
     store.wb.accept_probe("total")
     assert "hunter2" not in html + (store.home / "probes.yaml").read_text()
     assert "&lt;script&gt;x" in html
+
+
+def test_a_ruling_on_probes_or_results_settles_the_shape_of_real_results_too(shop):
+    store = shop("total", "stock")
+    steps = [{"id": "a", "tool": "stock", "arguments": {"sku": "A"}}]
+    skill = {"name": "count", "description": "Take stock.", "tools": ["stock"], "steps": steps}
+    store.write("skills/count.yaml", skill | {"result": "{{ steps.a }}"})
+    store.write("probes.yaml", [{"tool": "total", "arguments": {"order": "A"}, "expect": {"total": 35.5}}])
+    for renames in ({}, {"total": "sum", "units": "left"}):
+        store.rot("total", rename=renames)
+        store.rot("stock", rename=renames)
+        for _ in range(4):
+            store.wb.call("total", {"order": "A"})
+            store.wb.run("count")
+    assert all("results_renamed" in card.causes for card in store.wb.checkup().cards)
+    store.wb.accept_probe("total")
+    store.wb.accept_change("stock")
+    store.wb.accept_change("count")
+    assert store.wb.checkup(due=True).attention == []
+
+
+def test_a_tool_that_never_worked_is_not_green_and_a_bad_cases_file_is_a_note(shop):
+    store = shop("total")
+    store.rot("total", fail=True)
+    store.wb.call("total", {"order": "A"})
+    store.write("cases.jsonl", "{not json")
+    checkup = store.wb.checkup()
+    assert (checkup["total"].grade, "cases.jsonl" in checkup.notes[0]) == ("yellow", True)
+    assert 'Did you mean "shop.total"' in store.wb.checkup(cases=[{"request": "Sum it", "expected": "totl"}]).notes[0]

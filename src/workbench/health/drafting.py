@@ -16,6 +16,7 @@ from workbench.health.expectations import Expect, faults_in, found_at, has_type,
 from workbench.health.probe_file import Probe, change_probes, read_probes
 from workbench.health.probing import Prober, assigned
 from workbench.health.symptom import say
+from workbench.store.health import HealthRecords
 from workbench.store.tool_use import Sample, ToolUse
 from workbench.text.redact import PLACEHOLDER
 
@@ -52,14 +53,18 @@ def accept_probes(clinic: Clinic, tool: str, number: int | None) -> list[Json]:
         raise UsageError(f"{path.name} has no probe for {name}.{did_you_mean(name, by_tool)}")
     if number is not None and number not in own:
         raise UsageError(f"Probe {number} is not one of {name}'s, which are {', '.join(map(str, own))}.")
-    changed = {}
+    changed: dict[int, Probe] = {}
     for place in own if number is None else [number]:
         answer = clinic.loop().run(Prober(clinic, skills).ask, name, own[place])
         if answer.fault:
             raise UsageError(f"Probe {place} has no new value to accept: {say(answer.fault)}.")
         if answer.state == "answered":
             changed[place] = _brought_up_to_date(own[place], answer.result, clinic)
+    if not changed:
+        raise UsageError(f'No probe of {name} may run: it may write, and none is marked "safe", or policy refuses it.')
     change_probes(path, changed)
+    if any(probe.expect != own[place].expect for place, probe in changed.items()):
+        HealthRecords(clinic.store).accept_results(name)
     return [probe.written() for probe in changed.values()]
 
 

@@ -92,8 +92,11 @@ class Drift:
             self._write_lock(self._listed, found, note)
         return Check(found, down, accept or first)
 
-    def accept(self, tool: str, note: str) -> str:
-        """Take one tool or skill as it now is for the norm. Returns its full name."""
+    def accept(self, tool: str, note: str) -> None:
+        """Take one tool or skill as it now is for the norm."""
+        if tool in self._clinic.loop().run(self._clinic.agent().library.load).by_name:
+            self._records.accept_results(tool)
+            return
         names = [name for name in self.snapshots if name == tool]
         names = names or [name for name in self.snapshots if name.partition(".")[2] == tool]
         if len(names) != 1:
@@ -102,7 +105,6 @@ class Drift:
         if self._lock is not None and (found := changes(self._locked.get(name), now := self.snapshots[name].seen)):
             rows = [{"tool": name, "change": say(each.what), "breaking": each.breaking} for each in found]
             self._write_lock({key: each for key, each in (self._locked | {name: now}).items() if each}, rows, note)
-        return name
 
     def _settle(self, name: str, note: str) -> None:
         if snapshot := self.snapshots.get(name):

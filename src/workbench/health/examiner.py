@@ -75,7 +75,7 @@ class Examiner:
         earlier = latest_checkup(clinic.store, clock.now() + 1)
         if any("review" in card.examined for card in cards):
             overlaps = review.overlaps.pairs
-            self._notes += filter(None, [review.overlaps.notice])
+            self._notes += filter(None, [review.overlaps.notice, *review.notes])
         else:
             overlaps = earlier.overlaps if earlier else []
         cards += self._absent()
@@ -117,9 +117,8 @@ class Examiner:
             skill, snapshot = self._skills.by_name.get(name), self._drift.snapshots.get(name)
             self._states[name] = content_hash(
                 [
-                    skill.model_dump()
-                    if skill
-                    else [tool.definition(), tool.effect, snapshot and snapshot.reviewed_at],
+                    skill.model_dump() if skill else [tool.definition(), tool.effect],
+                    snapshot and snapshot.reviewed_at,
                     [[number, probe.written()] for number, probe in self._probes.get(name, {}).items()],
                     [[each.kind, each.facts] for each in at_risk],
                     [each.kind for each in symptoms if each.kind in schedule.ALARMS],
@@ -164,7 +163,6 @@ class Examiner:
             reviewed = [Symptom(**each) for each in self._last["review"][card.tool].outcome]
             card.symptoms = [*probe_symptoms(card.probes, self._clinic.day()), *card.symptoms, *reviewed]
             if not card.observed:
-                card.symptoms = [each for each in card.symptoms if each.kind != "not_called"]
                 card.symptoms.insert(
                     sum(each.kind.startswith("probes_") for each in card.symptoms), Symptom("no_evidence")
                 )

@@ -9,7 +9,9 @@ from pathlib import Path
 from typing import NamedTuple
 
 from workbench.core.catalog import Catalog, Tool
+from workbench.core.errors import did_you_mean
 from workbench.core.jsontext import content_hash
+from workbench.core.rates import counted
 from workbench.core.significance import binomial
 from workbench.evals.case_files import read_cases
 from workbench.health.clinic import Clinic
@@ -36,7 +38,9 @@ class Routed(NamedTuple):
     selected: list[str]
 
 
-def labelled_requests(clinic: Clinic, known: Catalog, cases: Table | None) -> list[Labelled]:
+def labelled_requests(
+    clinic: Clinic, known: Catalog, cases: Table | None, note: Callable[[str], object] = str
+) -> list[Labelled]:
     """From the given cases, else the workspace's, and from traces that a person labelled.
 
     A case for a tool that is not here is left out: one file may serve several workspaces.
@@ -47,7 +51,11 @@ def labelled_requests(clinic: Clinic, known: Catalog, cases: Table | None) -> li
         cases = next((file for file in files if named or file.stat().st_size), None)
     said = [(request, [tools]) for request, tools in TraceLabels(clinic.store).examples()]
     for case in read_cases(cases) if cases is not None else ():
-        said.append((case.request, [[label.name for label in answer] for answer in case.answers]))
+        if case.tools is None:
+            said.append((case.request, [[label.name for label in answer] for answer in case.answers]))
+    if absent := sorted({name for _, answers in said for name in answers[0] if name not in known}):
+        hint = did_you_mean(absent[0], known.names)
+        note(f'Cases were left out for {counted(len(absent), "tool")} not on offer, such as "{absent[0]}".{hint}')
     found = {}
     for request, answers in said:
         if all(name in known for name in answers[0]):

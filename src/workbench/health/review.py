@@ -8,6 +8,7 @@ from functools import cached_property
 from workbench.agent.skills.library import Skills
 from workbench.core import clock
 from workbench.core.catalog import Catalog, Tool
+from workbench.core.errors import UsageError
 from workbench.health import lint, reach
 from workbench.health.clinic import DAY, Clinic
 from workbench.health.flapping import flapping
@@ -35,6 +36,7 @@ class Review:
         self._tools = clinic.gateway.listing.offered()
         self._offered = Catalog([*self._tools, *(skill.as_tool() for skill in skills)])
         self._sampled: dict[str, list[Sample]] = {}
+        self.notes: list[str] = []
 
     def symptoms(self, tool: Tool, accepted_at: float | None, model: str | None) -> list[Symptom]:
         samples = [sample for sample in self._samples(tool.name) if sample.at > (accepted_at or 0)]
@@ -68,7 +70,14 @@ class Review:
 
     @cached_property
     def labelled(self) -> list[reach.Labelled]:
-        return reach.labelled_requests(self._clinic, self._offered, self._cases)
+        try:
+            return reach.labelled_requests(self._clinic, self._offered, self._cases, self.notes.append)
+        except UsageError as error:
+            if self._cases is not None:
+                raise
+            # An unattended checkup must not be lost to a file that only one of its checks reads.
+            self.notes.append(f"Descriptions were not tried on labelled requests. {error}")
+            return []
 
     @cached_property
     def _router(self) -> Router:

@@ -194,7 +194,8 @@ def _jump(sizes: list[float]) -> int | None:
     spread = max(float(logs.var() * len(logs) - explained.max()), 1e-9) / (len(logs) - 2)
     overall = abs(np.median(logs[cut:]) - np.median(logs[:cut]))
     sudden = abs(np.median(logs[cut : cut + 5]) - np.median(logs[max(cut - 5, 0) : cut]))
-    return cut if explained.max() / spread >= 36 and overall >= log(7.5) and sudden >= log(5) else None
+    lasting = abs(np.median(logs[-3:]) - np.median(logs[:cut])) >= overall / 2
+    return cut if explained.max() / spread >= 36 and overall >= log(7.5) and sudden >= log(5) and lasting else None
 
 
 def _kind(value: Any) -> str:

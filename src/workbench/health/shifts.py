@@ -11,7 +11,7 @@ import numpy as np
 from workbench.core.significance import fisher
 
 #: For one test of one tool, however many places in the series it tries.
-CHANCE = 0.004
+CHANCE = 0.01
 _WINDOWS = (5, 10, 20, 40, 80, 160, 320, 640, 1280)
 _LEAST_RISE = 0.05
 

@@ -90,7 +90,8 @@ class Usage:
         failed = [call for call in late if call.error_kind]
         if not failed or shifts.is_over(flags, len(failed) / len(late)):
             return None
-        if not fell and binomial(len(failed), len(late), 0.1) > shifts.CHANCE:
+        # One that has never worked is not green, however few its calls.
+        if not fell and not all(flags) and binomial(len(failed), len(late), 0.1) > shifts.CHANCE:
             return None
         level: Level = "red" if binomial(len(failed), len(late), 0.3) <= 0.05 else "yellow"
         facts: Json = {"now": share(len(late) - len(failed), len(late))}

@@ -4,7 +4,7 @@
 probed: {is: ["{passed} of {ran} probes passed.", "{ran} 个探针中 {passed} 个通过。"]}
 used: {is: ["Calls that succeeded: {success}.", "调用成功率 {success}。"]}
 no_evidence:
-  is: ["It is unused and no probe of it ran, so nothing shows whether it works.", "无人使用，也没有运行过探针，无法判断是否正常。"]
+  is: ["No probes and no calls show whether it works.", "没有探针或调用能说明它是否正常。"]
   do: ["Add 3 to 5 probes to probes.yaml.", "在 probes.yaml 中添加 3 到 5 个探针。"]
 server_down:
   is: ["Its server {server} is not connected: {error}", "所在服务器 {server} 未连接：{error}"]
@@ -47,7 +47,7 @@ probes_few:
   do: ["Draft probes from its stored calls.", "可从已存储的调用起草探针。"]
 probes_old:
   is: ["Probes that nobody has confirmed in {days} days: {count}.", "{count} 个探针超过 {days} 天未确认。"]
-  do: ["Check that they still expect the right thing.", "核对这些探针的预期是否仍然正确。"]
+  do: ["Read its probes, and date them as confirmed.", "核对其探针，并更新确认日期。"]
 
 # Usage
 success_fell:
@@ -68,7 +68,7 @@ use_fell:
 unused:
   is: ["It is unused: nobody has called it in {days} days.", "无人使用：{days} 天内没有调用。"]
   do: ["Retire it, which can be undone, or describe it better.", "将其下线（可恢复），或改进描述。"]
-not_called: {is: ["It is unused so far: nobody has called it.", "尚无人调用。"]}
+not_called: {is: ["It is unused so far.", "尚无人调用。"]}
 corrections:
   is: ["Calls with wrong arguments, or corrected to another tool: {now}.", "参数错误或被纠正为其他工具的调用占 {now}。"]
   do: ["Explain its parameters, with an example.", "说明各参数的含义，并给出示例。"]

@@ -54,6 +54,11 @@ class HealthRecords:
         insert = "INSERT OR REPLACE INTO tool_snapshots VALUES (?, ?, ?, ?, ?)"
         self._write(insert, tool, snapshot.server, seen, reviewed, snapshot.reviewed_at)
 
+    def accept_results(self, tool: str) -> None:
+        """Results from before now are no longer the norm of this tool or skill."""
+        upsert = "INSERT INTO tool_snapshots VALUES (?1, '', NULL, NULL, ?2) ON CONFLICT DO UPDATE SET reviewed_at = ?2"
+        self._write(upsert, tool, clock.now())
+
     def add_change(self, tool: str, change: Json, *, breaking: bool) -> None:
         self._write("INSERT INTO catalog_changes VALUES (?, ?, ?, ?)", clock.now(), tool, dumps(change), breaking)
 

@@ -52,7 +52,7 @@ def checkup_head(checkup: Checkup) -> Markup:
         el(
             "li",
             el("span", kit.status(card.grade)),
-            el("span", el("b", card.tool), " ", card.problems[0].reason(), el("div", _advice(card), cls="wb-do")),
+            el("span", el("b", card.tool, ": "), card.problems[0].reason(), el("div", _advice(card), cls="wb-do")),
         )
         for card in attention[:MOST_ACTIONS]
     ]
@@ -96,6 +96,7 @@ def _card(card: Card, *, opened: bool = False) -> Markup:
     badges = [
         kit.status(card.grade),
         card.kind != "tool" and kit.badge(card.kind),
+        card.next_due is not None and kit.badge(f"{card.tier} tier"),
         card.high_risk and kit.badge("high risk", "warn"),
         "queued" in card.causes and kit.badge("queued for replacement", "bad", sign=False),
     ]
@@ -134,7 +135,6 @@ def _figures(card: Card) -> Markup:
         "Retried": use.retries,
         "Corrected": use.corrections,
         "Rated": (use.rated_good or use.rated_bad) and f"{use.rated_good} good, {use.rated_bad} bad",
-        "Tier": card.tier,
     }
     shown = (el("div", el("div", name, cls="wb-label"), value) for name, value in figures.items() if value)
     return el("div", shown, cls="wb-figures") if card.next_due is not None else Markup()
@@ -180,5 +180,5 @@ def _row(card: Card) -> list[object]:
         use.calls,
         Cell("" if success is None else percent(success), success),
         _trend(use),
-        kit.muted(card.advice()),
+        kit.muted(next(filter(None, (each.advice() for each in (*card.problems, *card.notes))), "")),
     ]
