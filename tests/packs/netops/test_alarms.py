@@ -51,6 +51,15 @@ Jan  1 01:00:00 wlc AP Name: AP-2 interference profile passed
     assert "first line 4" in found.notes[0]
 
 
+def test_a_change_just_before_an_old_open_alarm_comes_with_it(tmp_path):
+    log = """\
+Jan  1 01:00:00 wlc AP Name: AP-1 channel changed from 11 to 1
+Jan  1 04:00:00 wlc AP Name: AP-1 channel changed from 1 to 6
+Jan  1 04:05:00 wlc AP Name: AP-1 interference profile failed
+"""
+    assert [alarm["time"][11:16] for alarm in read(tmp_path, log).alarms] == ["04:00", "04:05"]
+
+
 def test_an_exported_table_in_chinese(tmp_path):
     table = """告警导出
 

@@ -30,6 +30,7 @@ _STAMPS = [
         r"(?: (?P<late_year>\d{4})(?= ))?(?: (?P<zone>[A-Z]{3,4})(?=:))?:?\s+"
     ),
 ]
+_COLOUR = re.compile(r"\x1b\[[\d;]*m|\0")
 _LEVEL = re.compile(r"%[\w-]+-([0-7])-\w+|\w+/([0-7])/\w+")
 _BY_LEVEL: tuple[Severity, ...] = ("high", "high", "high", "medium", "low", "info", "info", "info")
 _BY_WORD: dict[Severity, str] = {
@@ -128,13 +129,18 @@ def _syslog(path: Path, zone: tzinfo) -> Source:
     written = datetime.fromtimestamp(path.stat().st_mtime, zone)
     unread = []
     for number, line in enumerate(decode(data, path.name).splitlines(), 1):
-        if event := _line(line, path.stem, written):
+        if event := _line(_plain(line), path.stem, written):
             source.events.append(event)
         elif line.strip():
             unread.append(number)
     if unread:
         source.notes.append(f"{path.name}: lines that start with no time: {len(unread):,}, first line {unread[0]}.")
     return source
+
+
+def _plain(text: str) -> str:
+    """Without the colour codes and odd spaces that a copy from a terminal or a web page brings."""
+    return " ".join(_COLOUR.sub("", text).split())
 
 
 def _line(line: str, stem: str, written: datetime) -> Event | None:
@@ -168,13 +174,18 @@ def _moment(parts: dict[str, str | None], written: datetime) -> datetime | None:
 def _table(path: Path, zone: tzinfo) -> Source:
     source = Source()
     bad: list[BadRow] = []
-    problems = []
+    problems, unknown = [], set()
     for row in read_rows(path, _COLUMNS, required=["time", "device", "message"], bad=bad):
         try:
-            source.events.append(_row(row, zone))
+            source.events.append(event := _row(row, zone))
+            if row.text("severity") and not (event.stated or event.level):
+                unknown.add(row.text("severity")[:30])
         except UsageError as error:
             problems.append(str(error))
     problems += [f"{each.source}, row {each.number}: {each.problem}" for each in bad]
+    if unknown:
+        words = ", ".join(sorted(unknown)[:5])
+        source.notes.append(f"{path.name}: unknown severities ({words}), so those alarms have that of their kind.")
     if problems:
         source.notes.append(f"Rows left out: {len(problems):,}. {problems[0]}")
     return source
@@ -185,14 +196,12 @@ def _row(row: Row, zone: tzinfo) -> Event:
     if moment is None or not row.text("device"):
         raise row.error("it has no time or no device")
     stated = next((severity for severity, words in _BY_WORD.items() if re.match(words, word)), None)
-    if word and stated is None and word not in set("01234567"):
-        raise row.error(f'the severity "{word[:30]}" is unknown; use high, medium, low or info')
     ended = row.as_moment("cleared", zone) or (moment if _CLEARED.match(row.text("status")) else None)
     return Event(
         moment.timestamp(),
         row.text("device"),
-        row.text("message")[:MAX_MESSAGE],
-        level=_BY_LEVEL[int(word)] if word.isdigit() else None,
+        _plain(row.text("message"))[:MAX_MESSAGE],
+        level=_BY_LEVEL[int(word)] if word in set("01234567") else None,
         stated=stated,
         kind=row.text("kind"),
         subject=row.text("subject"),

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 import re
 from dataclasses import dataclass
 from functools import cache, partial
@@ -85,14 +86,21 @@ class AlarmLog:
         end = until + _SKEW * (until >= now)
         events = (event for source in sources for event in source.events if since - _LOOK_BACK <= event.at <= end)
         alarms = []
-        for alarm in self._folded(sorted(events, key=lambda event: event.at)):
+        #: For each device, when the next of its open alarms began. The latest alarm comes first.
+        began: dict[str, float] = {}
+        for alarm in reversed(self._folded(sorted(events, key=lambda event: event.at))):
             ended = alarm.cleared is not None and alarm.cleared <= end
             severity = self._severity(alarm)
             lasting = alarm.kind not in _MOMENTARY and severity != "info"
             is_open = lasting and not ended and until - alarm.last < self._lasts
-            if is_open or max(alarm.last, alarm.cleared or 0) >= since:
+            if is_open:
+                began[alarm.device] = alarm.first.at
+            # A change just before an open alarm belongs with it, however long ago that was.
+            lead = began.get(alarm.device, math.inf) - alarm.last if alarm.kind in _MOMENTARY else math.inf
+            just_before = lead <= self._rules.thresholds.change_minutes * 60
+            if is_open or just_before or max(alarm.last, alarm.cleared or 0) >= since:
                 alarms.append(self._shown(alarm, severity, is_open, ended))
-        return Found(alarms, notes)
+        return Found(alarms[::-1], notes)
 
     def _folded(self, events: list[Event]) -> list[_Alarm]:
         alarms: list[_Alarm] = []

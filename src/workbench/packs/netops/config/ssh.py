@@ -69,7 +69,7 @@ class Session:
             ended = self._connection.remote_conn.closed or self._connection.remote_conn.eof_received
             heard += self._connection.read_channel()
             # A prompt left over from before must not pass for the answer. Only the start of an echo never wraps.
-            answer = heard.partition(line[:10])[2]
+            answer: str = heard.partition(line[:10])[2]
             if re.search(until, answer[-500:]):
                 return answer.partition("\n")[2]
             if ended:

@@ -116,7 +116,8 @@ class Triage:
         facts["quietest"] = worst.quietest_channel
         fault = next((alarm.time for alarm in alarms if alarm.open), None)
         moves = [
-            (change.time, change.time_exact, change.shown("Change"))
+            # A device stamps only its latest edit, so of several any may be older.
+            (change.time, change.time_exact and len(change.edits) == 1, change.shown("Change"))
             for change, edit in self._edits(point.controller, fault)
             if names(edit.section, point.name) and str(worst.channel) in _CHANNEL.findall(" ; ".join(edit.added))
         ]
