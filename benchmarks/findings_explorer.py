@@ -28,7 +28,7 @@ def invented(count):
 
 
 def measure(wb):
-    """CPU milliseconds: of the kernel's thread until the first page and its static form are made, then of the counts."""
+    """CPU milliseconds: of the kernel's thread until the first page and its static form are made, then in all."""
     start, whole = time.thread_time(), time.process_time()
     explorer = FindingExplorer(wb.store)
     explorer.static()
@@ -40,6 +40,8 @@ def measure(wb):
 
 
 def main():
+    import pandas  # noqa: F401 (its import is not to be timed)
+
     for count in (100, 100_000):
         with tempfile.TemporaryDirectory() as home, Workbench(home) as wb:
             Findings(wb.store).add(invented(count))

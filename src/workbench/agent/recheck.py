@@ -118,7 +118,7 @@ class Rechecker:
     async def _again(self, before: Trace, step: Step, skill: str | None, given: Json) -> Trace:
         live = self._runtime.gateway
         pool = RecordedPool(before, live.listing.catalog, self._runtime.workspace, live)
-        gateway = Gateway(pool, live.store, Policy(self._settings))
+        gateway = Gateway(pool, live.store, Policy(self._settings), rollouts=False)
         if skill:
             agent = Agent(Runtime(gateway, self._runtime.workspace, self._settings))
             return await agent.run_skill(self._skills, skill, given, self._model, {}, {"origin": "eval"})

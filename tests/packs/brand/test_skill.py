@@ -163,3 +163,11 @@ def test_a_long_text_reaches_the_model_as_passages_in_chunks(judged, server):
     assert len(prompts) == 2
     assert all("The title" in each and "The first paragraph." in each and "UNRELATED" not in each for each in prompts)
     assert all(any(f"number{n} " in each for each in prompts) for n in range(12))
+
+
+def test_a_skill_that_the_local_planner_started_can_be_rechecked(wb):
+    trace = wb.ask("Check listing L-1150", skill="brand-check")
+    ids = wb.findings().query("trace_id == @trace.id")["id"]
+    wb.label(ids, "confirmed")
+    assert list(wb.recheck().to_frame()["change"]) == ["same"]
+    wb.label(ids, None)

@@ -17,7 +17,7 @@ from workbench.packs.brand.logos.regions import regions
 
 _LONGEST_SIDE = 960
 _BORDER = 8
-_FITTED, _REFINED = 16, 4
+_FITTED, _REFINED = 20, 3
 #: The least score of a rough fit that is worth refining.
 _PROMISING = -16
 

@@ -13,7 +13,7 @@ from workbench.packs.brand.logos.patches import Array, Pyramid
 _CRITERIA = (cv2.TERM_CRITERIA_COUNT | cv2.TERM_CRITERIA_EPS, 12, 2e-3)
 _SECTORS = 4
 #: The log-odds that a fit is the mark, by logistic regression on labelled scenes. It weighs the three agreements, the
-#: length of the mark's outline, its size and its strain: a small, plain shape must fit well, for chance often draws one.
+#: length of the mark's outline, its size and its strain: a small, plain shape must fit well, as chance draws many.
 _WEIGHTS, _NEEDED = np.array([16.2, 6.0, 7.1, 1.5, 4.8, -8.1]), 42.4
 _BLACK = np.array([0, 128 * 1.6, 128 * 1.6], np.float32)
 

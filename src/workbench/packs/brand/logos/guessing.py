@@ -8,7 +8,7 @@ from workbench.packs.brand.logos.marks import SIDE, SPOTS, TURNS, Mark
 from workbench.packs.brand.logos.patches import Array, Pyramid, describe
 
 _REGIONS_A_PART = 5
-_TRIED, _DESCRIBED, _KEPT = 240, 16, 6
+_TRIED, _DESCRIBED, _KEPT = 240, 20, 6
 #: The most that a view may be stretched one way against the other.
 _STRETCH = 1.5
 #: Lightness counts for less than hue, since shade changes it.
@@ -20,7 +20,7 @@ def guesses(pyramid: Pyramid, frames: Array, looks: Array, mark: Mark) -> list[F
     placements, alike = _placements(frames, looks, mark, max(pyramid.levels[0].shape))
     if not len(alike):
         return []
-    scores = 0.25 * alike + _inkiness(pyramid.levels[0], placements, mark)
+    scores = 0.4 * alike + _inkiness(pyramid.levels[0], placements, mark)
     best = np.argsort(-scores)[:_DESCRIBED]
     placements = placements[best]
     scores = scores[best] + 0.5 * describe(pyramid, placements @ mark.whole) @ mark.whole_look

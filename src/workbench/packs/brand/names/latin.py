@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
 
 from rapidfuzz.distance import OSA
 
@@ -17,6 +16,7 @@ _PHRASE_BREAK = re.compile(r"[,;:!?.)\]，。；]\s|\s[-–—|/&+(\[]|[\n，。
 #: Sizes and model numbers: 12oz, 4pack, x100.
 _CODE = re.compile(r"\d\d.*|.*\d\d|\d+(?:pack|pcs?|pk|ct|oz|in\d?)")
 _NEAR = 20
+_distance = OSA.distance
 _IMITATION_WORDS = frozenset(skeleton(word + end) for word in lexicon.IMITATION.pattern.split("|") for end in ("", "s"))
 
 
@@ -79,15 +79,15 @@ def glued_name(reading: Reading, spelling: Spelling, first: int, last: int) -> H
 def long_slip(reading: Reading, spelling: Spelling, first: int, last: int) -> Hit | None:
     """Half of a long name is there. The rest may be one slip away."""
     size = len(spelling.skeleton)
-    start = first if spelling.form == "head" else max(0, last - size)
+    start = first if spelling.form == "head" else last - size if last > size else 0
     # One comparison turns most candidates away: a slip that changes the length is two edits from this window.
-    if OSA.distance(reading.squeezed[start : start + size], spelling.skeleton, score_cutoff=2) > 2:
+    if _distance(reading.squeezed[start : start + size], spelling.skeleton) > 2:
         return None
     for length in (size, size + 1, size - 1):
         begin, stop = (first, first + length) if spelling.form == "head" else (last - length, last)
         if begin < 0 or stop > len(reading.squeezed):
             continue
-        if OSA.distance(reading.squeezed[begin:stop], spelling.skeleton, score_cutoff=1) != 1:
+        if _distance(reading.squeezed[begin:stop], spelling.skeleton) != 1:
             continue
         if reading.is_edge(begin) and reading.is_edge(stop):
             start, end = reading.span(begin, stop)
@@ -98,7 +98,7 @@ def long_slip(reading: Reading, spelling: Spelling, first: int, last: int) -> Hi
     return None
 
 
-def single_words(reading: Reading, watchlist: Watchlist) -> Iterator[Hit]:
+def single_words(reading: Reading, watchlist: Watchlist) -> list[Hit]:
     """Words that are a name's initials, or one slip from a short name and not words of the language."""
     visible = reading.spaced.replace(UNSEEN, "")
     if visible.isascii():
@@ -107,16 +107,17 @@ def single_words(reading: Reading, watchlist: Watchlist) -> Iterator[Hit]:
         initials = watchlist.initials if not _IMITATION_WORDS.isdisjoint(words) else {}
     else:
         words, initials = _WORD.findall(visible), watchlist.initials
-    if watchlist.slips.keys().isdisjoint(words) and initials.keys().isdisjoint(words):
-        return
+    if watchlist.slips.keys().isdisjoint(words) and (not initials or initials.keys().isdisjoint(words)):
+        return []
+    found: list[Hit | None] = []
     for word in _WORD.finditer(reading.spaced):
         key = word[0].replace(UNSEEN, "")
-        for spelling in initials.get(key, ()):
-            if hit := romanised(reading, spelling, *word.span()):
-                yield hit
-        for spelling in watchlist.slips.get(key, ()):
-            if _is_slip(reading, *word.span(), spelling):
-                yield Hit(spelling, "slip", *word.span(), 0.65 if len(spelling.folded) > 4 else 0.5)
+        if key in initials:
+            found += (romanised(reading, spelling, *word.span()) for spelling in initials[key])
+        if key in watchlist.slips:
+            slipped = (spelling for spelling in watchlist.slips[key] if _is_slip(reading, *word.span(), spelling))
+            found += (Hit(each, "slip", *word.span(), 0.65 if len(each.folded) > 4 else 0.5) for each in slipped)
+    return [hit for hit in found if hit]
 
 
 def _is_slip(reading: Reading, start: int, end: int, spelling: Spelling) -> bool:
@@ -126,7 +127,7 @@ def _is_slip(reading: Reading, start: int, end: int, spelling: Spelling) -> bool
         return False
     if not variant.isascii():
         return len(word) > 3
-    if OSA.distance(word, spelling.folded) > 1:
+    if _distance(word, spelling.folded) > 1:
         return len(word) > 4 and not word.isalpha()
     if len(word) < 4 or len(spelling.name.split()) > 1:
         return word.startswith(spelling.folded)

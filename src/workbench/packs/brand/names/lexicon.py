@@ -7,6 +7,8 @@ from functools import cache, lru_cache
 
 import rjieba
 
+from workbench.packs.brand.names.folding import skeleton
+
 #: Uses in the word list's corpus from which an English word is an everyday one. Famous brands stay below it.
 _EVERYDAY_ENGLISH = 2000
 _EVERYDAY_CHINESE = 100
@@ -70,6 +72,11 @@ def is_english(word: str) -> bool:
 
 def is_everyday_english(word: str) -> bool:
     return _english().get(word, 0) >= _EVERYDAY_ENGLISH
+
+
+@cache
+def everyday_skeletons() -> frozenset[str]:
+    return frozenset(skeleton(word) for word, uses in _english().items() if uses >= _EVERYDAY_ENGLISH)
 
 
 def is_chinese_word(word: str) -> bool:

@@ -101,7 +101,7 @@ def context(text: str, start: int, end: int) -> str:
 
 def is_plain(variant: str, name: str) -> bool:
     """Whether this is the name itself, in any letter case. Punctuation around a name, as in Yahoo!, is optional."""
-    return _plain(variant) == _plain(name)
+    return variant.lower() == name.lower() or _plain(variant) == _plain(name)
 
 
 def _plain(text: str) -> str:

@@ -149,4 +149,5 @@ def _slips(key: str) -> set[str]:
     slips = {left + letter + right[skip:] for left, right in cuts for letter in _LETTERS for skip in (0, 1)}
     slips |= {left + right[1:] for left, right in cuts}
     slips |= {left + right[1] + right[0] + right[2:] for left, right in cuts if len(right) > 1}
-    return {slip for slip in slips if slip != key and not lexicon.is_everyday_english(slip)}
+    # A skeleton has no "l", so "plus" is looked up as "pius". Leaving such words out spares a closer look at each.
+    return {slip for slip in slips if slip != key and slip not in lexicon.everyday_skeletons()}
