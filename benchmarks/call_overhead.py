@@ -12,8 +12,10 @@ import statistics
 import sys
 import tempfile
 import time
+from contextlib import contextmanager
 from pathlib import Path
 
+import psutil
 from anyio.from_thread import start_blocking_portal
 from mcp import Client, StdioServerParameters
 
@@ -23,39 +25,61 @@ SERVER = {"command": sys.executable, "args": [str(Path(__file__).parents[1] / "t
 WARM_UP = 100
 
 
-def report(names, times, target):
-    base, ours = (statistics.median(each[WARM_UP:]) * 1000 for each in times)
-    print(f"{names[0]} {base:.2f} ms; {names[1]} {ours:.2f} ms: {ours / base:.2f} times (target {target})", flush=True)
+class Meter:
+    """Wall time, and the CPU time of this process and its descendants. Linux has a clock for each process."""
+
+    def __init__(self):
+        self._clocks = [(~child.pid << 3) | 2 for child in psutil.Process().children(recursive=True)]
+        self._spent = {}
+
+    def _now(self):
+        return time.perf_counter(), time.process_time() + sum(map(time.clock_gettime, self._clocks))
+
+    @contextmanager
+    def timing(self, name):
+        before = self._now()
+        yield
+        self._spent.setdefault(name, []).append([end - start for start, end in zip(before, self._now(), strict=True)])
+
+    def report(self, target):
+        for index, measure in enumerate(("wall", "CPU")):
+            ms = {
+                name: statistics.median(row[index] for row in rows[WARM_UP:]) * 1000
+                for name, rows in self._spent.items()
+            }
+            base, ours = ms.values()
+            figures = "; ".join(f"{name} {value:.2f} ms" for name, value in ms.items())
+            print(f"{measure:5}{figures}: {ours / base:.2f} times (target {target})", flush=True)
 
 
 def recorded(home, calls):
-    times = [], []
     with (
         Workbench(home) as wb,
         start_blocking_portal() as portal,
         portal.wrap_async_context_manager(Client(StdioServerParameters(**SERVER))) as client,
     ):
-        ways = lambda given: portal.call(client.call_tool, "echo", given), lambda given: wb.call("kit.echo", given)
+        assert wb.tools
+        meter = Meter()
         for number in range(WARM_UP + calls):
-            for way, spent in zip(ways, times, strict=True):
-                began = time.perf_counter()
-                way({"text": f"hello {number}"})
-                spent.append(time.perf_counter() - began)
+            with meter.timing("SDK from another thread"):
+                portal.call(client.call_tool, "echo", {"text": f"hello {number}"})
+            with meter.timing("wb.call"):
+                wb.call("kit.echo", {"text": f"hello {number}"})
         assert wb.steps()["ok"].sum() == WARM_UP + calls
-    report(("SDK from another thread", "wb.call"), times, 1.3)
+    meter.report(1.3)
 
 
 async def proxied(home, calls):
-    times = [], []
     proxy = StdioServerParameters(command=sys.executable, args=["-m", "workbench", "proxy", "--home", str(home)])
     async with Client(StdioServerParameters(**SERVER)) as direct, Client(proxy) as through:
+        await through.list_tools()
+        meter = Meter()
         for number in range(WARM_UP + calls):
-            for client, tool, spent in zip((direct, through), ("echo", "kit__echo"), times, strict=True):
-                began = time.perf_counter()
-                result = await client.call_tool(tool, {"text": f"hello {number}"})
-                spent.append(time.perf_counter() - began)
+            for name, client, tool in (("SDK direct", direct, "echo"), ("through the proxy", through, "kit__echo")):
+                with meter.timing(name):
+                    result = await client.call_tool(tool, {"text": f"hello {number}"})
                 assert not result.is_error
-    report(("SDK direct", "through the proxy"), times, 2.5)
+    meter.report(2.5)
 
 
 def main():

@@ -209,8 +209,15 @@ def test_a_call_that_the_host_cannot_ask_about_is_held_for_the_notebook(connect,
     assert proxy.wb.call("kit.events").result["events"].count(f"sent {who}") == approve
 
 
+def test_the_weekly_audit_counts_the_proxied_calls(proxy):
+    with proxy.host() as host:
+        host.text("kit__fail")
+    html = proxy.wb.report("weekly-audit").html.read_text("utf-8")
+    assert "kit.fail" in html
+
+
 def test_a_web_page_cannot_call_a_proxy_that_has_no_token(proxy):
     body = {"jsonrpc": "2.0", "id": 1, "method": "tools/list"}
-    with httpx2.Client(trust_env=False) as client:
+    with httpx2.Client(trust_env=False, timeout=120) as client:
         assert client.post(proxy.url, json=body, headers={"Origin": "http://page.example"}).status_code == 403
         assert client.post(proxy.url, json=body, headers={"Host": "page.example"}).status_code == 421

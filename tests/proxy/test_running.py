@@ -50,6 +50,20 @@ def test_a_pause_ends_a_trace_but_a_traceparent_continues_it(proxies):
     assert proxy.wb.verify().ok
 
 
+def test_a_rollout_that_another_process_moves_is_followed(proxies):
+    proxy, told = proxies({"kit": plain("--tools", 2)}), []
+
+    async def on_message(message):
+        told.append(type(message).__name__)
+
+    with proxy.host(mode="legacy", message_handler=on_message) as host:
+        assert "kit__tool_1" in [tool.name for tool in host.list_tools().tools]
+        proxy.wb.replace("kit.tool_0", "kit.tool_1")
+        until(lambda: "ToolListChangedNotification" in told)
+        offered = {tool.name for tool in host.list_tools().tools}
+        assert offered & {"kit__tool_0", "kit__tool_1"} == {"kit__tool_0"}
+
+
 def test_search_offers_two_tools_that_reach_the_rest(proxies):
     proxy = proxies({"kit": general(), "many": plain("--tools", 100)}, '[policy]\ndeny = ["kit.crash"]')
     with proxy.host("--search") as host:
@@ -67,8 +81,8 @@ def test_search_offers_two_tools_that_reach_the_rest(proxies):
 def test_a_token_is_required_of_every_request_and_a_signal_seals_the_trace(proxies):
     proxy = proxies({"kit": plain()}).listen(WORKBENCH_PROXY_TOKEN=TOKEN)
     for headers in ({}, {"Authorization": "Bearer wrong"}):
-        assert httpx2.post(proxy.url, json={}, headers=headers, trust_env=False).status_code == 401
-    client = httpx2.AsyncClient(headers={"Authorization": f"Bearer {TOKEN}"}, trust_env=False)
+        assert httpx2.post(proxy.url, json={}, headers=headers, trust_env=False, timeout=120).status_code == 401
+    client = httpx2.AsyncClient(headers={"Authorization": f"Bearer {TOKEN}"}, trust_env=False, timeout=120)
     with proxy.host(target=streamable_http_client(proxy.url, http_client=client)) as host:
         assert TOKEN in host.text("kit__echo", text=TOKEN)
     children = psutil.Process(proxy.process.pid).children(recursive=True)

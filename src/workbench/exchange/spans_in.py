@@ -5,7 +5,7 @@ from __future__ import annotations
 import sqlite3
 from collections.abc import Iterator
 from dataclasses import fields
-from itertools import groupby
+from itertools import groupby, pairwise
 from operator import itemgetter
 
 from workbench.core.errors import StoreError
@@ -58,6 +58,7 @@ class Spans:
             key: conventions.step_of(span, kind) for key, span in spans.items() if (kind := conventions.kind_of(span))
         }
         above = {key: next((up.id for up in _ancestors(spans[key], spans) if up.id in steps), None) for key in steps}
+        above |= _twin_turns([spans[key] for key, step in steps.items() if step.kind == "model"])
         # A framework, an MCP client and an MCP server may each have a span for one call. The outermost stands for all.
         inner = {key for key, outer in above.items() if outer and _same_call(steps[outer], steps[key])}
         for key in sorted(inner, key=lambda key: -spans[key].start):
@@ -90,6 +91,16 @@ def _facts(spans: dict[str, Span], steps: list[Step]) -> Json:
     return {name: value for name, value in facts.items() if value or name == "started_at"}
 
 
+def _twin_turns(turns: list[Span]) -> dict[str, str | None]:
+    """A model's SDK and OpenInference each time one request, side by side. Gives the earlier twin of each later one."""
+    return {
+        later.id: earlier.id
+        for earlier, later in pairwise(turns)
+        if later.start < earlier.start + (earlier.duration_ms or 0) / 1000
+        and ("openinference.span.kind" in earlier.attributes) != ("openinference.span.kind" in later.attributes)
+    }
+
+
 def _ancestors(span: Span, spans: dict[str, Span]) -> Iterator[Span]:
     seen = {span.id}
     while span.parent in spans and span.parent not in seen:
@@ -106,6 +117,7 @@ def _same_call(outer: Step, inner: Step) -> bool:
 def _complete(outer: Step, inner: Step) -> None:
     outer.arguments = inner.arguments if outer.arguments is None else outer.arguments
     outer.result = inner.result if outer.result is None else outer.result
+    outer.detail = outer.detail or inner.detail
     if outer.ok and not inner.ok and outer.kind != "model":
         outer.status, outer.error, outer.error_kind = inner.status, inner.error, inner.error_kind
 

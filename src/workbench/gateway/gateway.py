@@ -65,8 +65,9 @@ class Gateway:
         """Open a trace without connecting to any server."""
         fields.setdefault("id", secrets.token_hex(16))
         trace = Trace(kind=kind, started_at=clock.now(), request=request, origin=clock.origin(origin), **fields)
-        Recorder(self.store).begin_trace(trace)
-        return Run(trace, self.store, list(self.listeners))
+        recorder = Recorder(self.store)
+        recorder.begin_trace(trace, with_first_step=kind == "call")
+        return Run(trace, self.store, list(self.listeners), recorder)
 
     async def reopen(self, trace_id: str, *statuses: TraceStatus) -> Run:
         """Continue a trace that has one of these statuses. Of several processes that try, one succeeds."""

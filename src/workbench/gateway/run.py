@@ -31,7 +31,7 @@ class Run:
     ``trace`` and its steps hold real values; their ``stored`` twins are what the store and the listeners see.
     """
 
-    def __init__(self, trace: Trace, store: Store, listeners: list[Listener]) -> None:
+    def __init__(self, trace: Trace, store: Store, listeners: list[Listener], recorder: Recorder | None = None) -> None:
         self.trace = trace
         self.listeners = listeners
         self.approvals = Approvals()
@@ -40,7 +40,7 @@ class Run:
         #: Arguments that the host sets for this run, on every tool that has them.
         self.bound: Json = {}
         self._store = store
-        self._recorder = Recorder(store)
+        self._recorder = recorder or Recorder(store)
         self._began: dict[int, float] = {}
 
     def __enter__(self) -> Run:

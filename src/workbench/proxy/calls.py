@@ -99,7 +99,7 @@ class Calls:
             await host.reported()
             if not run.approvals.pending:
                 return result
-        return await self._held.hold(self._groups.open(caller), name, arguments)
+        return await self._held.hold(self._groups.open(caller, about=name), name, arguments)
 
     async def _other(
         self, caller: Caller, make: Callable[[Run], Awaitable[Step]], give: Callable[[Step], Json]

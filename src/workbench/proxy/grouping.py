@@ -75,13 +75,13 @@ class Groups:
             elif not group.busy:
                 _finish(group)
 
-    def open(self, caller: Caller, wanted_id: str | None = None) -> Run:
+    def open(self, caller: Caller, wanted_id: str | None = None, about: str = "Calls") -> Run:
         """A new trace, under the host's own id where that is free."""
         detail = {"host": caller.name} | ({"traceparent": caller.traceparent} if caller.trace_id else {})
         fields: Json = {"detail": detail, "catalog_hash": self._gateway.listing.catalog.hash}
         if wanted_id and not self._gateway.store.behind and not self._stored(wanted_id):
             fields["id"] = wanted_id
-        return self._gateway.open("proxy", f"Calls from {caller.name}", **fields)
+        return self._gateway.open("proxy", f"{about} from {caller.name}", **fields)
 
     def close(self) -> None:
         for key, group in list(self._open.items()):

@@ -10,7 +10,7 @@ from workbench.core.finding import Finding
 from workbench.core.trace import Step, Trace, TraceStatus
 from workbench.store import owner, rows
 from workbench.store.chain import linked
-from workbench.store.database import Store, slots
+from workbench.store.database import Change, Store, slots
 from workbench.store.findings import Findings
 from workbench.store.rows import STEP_FIELDS, TRACE_FIELDS
 
@@ -37,16 +37,21 @@ class Recorder:
 
     def __init__(self, store: Store) -> None:
         self._store = store
+        self._unwritten: rows.Row | None = None
 
-    def begin_trace(self, trace: Trace) -> None:
+    def begin_trace(self, trace: Trace, *, with_first_step: bool = False) -> None:
+        """``with_first_step`` spares a commit, for a trace whose step follows at once through this recorder."""
         trace.stored = rows.redacted_trace(trace, self._store.redactor)
         row = (*rows.trace_row(trace.stored), owner.this_process(), 0, "", None)
-        self._store.write(lambda db: db.execute(INSERT_TRACE, row))
+        if with_first_step:
+            self._unwritten = row
+        else:
+            self._store.write(lambda db: db.execute(INSERT_TRACE, row))
 
     def begin_step(self, step: Step) -> None:
         step.stored = rows.redacted_step(step, self._store.redactor)
         row = (*rows.step_row(step.stored), None, None)
-        self._store.write(lambda db: db.execute(INSERT_STEP, row))
+        self._write_after_trace(lambda db: db.execute(INSERT_STEP, row))
 
     def end_step(self, step: Step, findings: Sequence[Finding] = ()) -> None:
         step.stored = rows.redacted_step(step, self._store.redactor)
@@ -71,7 +76,12 @@ class Recorder:
             (head,) = db.execute("SELECT head FROM traces WHERE id = ?", row[:1]).fetchone()
             db.execute(_END_TRACE, (*row, linked(head, row)))
 
-        self._store.write(change)
+        self._write_after_trace(change)
+
+    def _write_after_trace(self, change: Change) -> None:
+        row = self._unwritten
+        self._store.write(change if row is None else lambda db: (db.execute(INSERT_TRACE, row), change(db)))
+        self._unwritten = None
 
     def claim(self, trace_id: str, *statuses: TraceStatus) -> None:
         """Make an ended trace run again under this process. Of several claimants, one wins."""

@@ -77,7 +77,7 @@ class StoredSteps:
     """The store's steps in a period, newest first."""
 
     columns = (
-        kit.Column("started_at", "Time", "138px"),
+        kit.Column("started_at", "Time", "160px"),
         *trace_view.STEP_CELLS,
         kit.Column("bar", "", "84px", sortable=False),
     )
