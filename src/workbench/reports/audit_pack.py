@@ -20,7 +20,7 @@ from workbench.ui.kit import Markup, el
 
 _WHAT_IT_PROVES = (
     "The hash is not a signature. It shows a change made without recomputing it, and, if you kept it somewhere else, "
-    "any change at all. It does not show who made the run, or that the tools told the truth."
+    "any change to the steps or the answer. It does not show who made the run, or that the tools told the truth."
 )
 _log = logging.getLogger(__name__)
 

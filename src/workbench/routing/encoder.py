@@ -35,7 +35,7 @@ class Tokens:
     weights: Vectors
 
     def pooled(self) -> Vectors:
-        return unit(self.weights @ self.directions)
+        return unit(np.einsum("i,ij->j", self.weights, self.directions))
 
     def between(self, start: int, end: int) -> Tokens:
         return Tokens(self.directions[start:end], self.weights[start:end])

@@ -16,7 +16,7 @@ from workbench.routing.vector_cache import Vectors
 from workbench.text.tokenize import has_chinese
 
 # Weights that turn each kind of evidence into log-odds. benchmarks/routing.py measures the effect of a change.
-_TERMS, _COVERAGE = 4.0, 2.0
+_TERMS, _COVERAGE = 6.5, 2.0
 # Character pairs tell Chinese descriptions apart better than a small multilingual model does.
 _CHINESE_TERMS = 33.0
 _TERMS_ALONE = 20.0

@@ -15,8 +15,8 @@ from workbench.routing.vector_cache import Vectors
 # Shares of a tool's vector, beside its description's.
 _NAME, _EXAMPLES = 0.7, 1.5
 # Log-odds for a unit of each kind of likeness to the request, and of each sign of breadth.
-_VOTES, _POOLED, _EXAMPLE = 13.5, 8.5, 2.5
-_CENTRAL, _LENGTH, _SPREAD = 12.0, 0.8, 3.0
+_VOTES, _POOLED, _EXAMPLE = 12.5, 9.5, 2.5
+_CENTRAL, _LENGTH, _SPREAD = 12.0, 0.8, 3.5
 # How far the directions of mere wording are played down.
 _DAMPING = 1.0
 # The mean of a few tools says little of what all tools share, so it is shrunk as if this many more were at zero.
@@ -59,11 +59,11 @@ class MeaningIndex:
 
     def match(self, tokens: Tokens) -> MeaningMatch:
         # Each token votes, so that the few words that name a topic are not averaged away by a long request.
-        votes = np.maximum(tokens.directions @ self._ballots.T, 0)
-        voted = np.sqrt(tokens.weights @ (votes * votes) / tokens.weights.sum())
+        votes = np.maximum(_dots(tokens.directions, self._ballots), 0)
+        voted = np.sqrt(np.einsum("i,ij->j", tokens.weights, votes * votes) / tokens.weights.sum())
         request = tokens.pooled()
-        pooled = self._distinct @ unit(self._wording.damped(request - self._common))
-        cosines = self._texts @ request
+        pooled = _dots(unit(self._wording.damped(request - self._common)), self._distinct)
+        cosines = _dots(request, self._texts)
         nearness = np.maximum.reduceat(cosines, self._starts)
         by_example = nearness - cosines[self._starts]
         return MeaningMatch(_VOTES * voted + _POOLED * pooled + _EXAMPLE * by_example + self._prior, nearness)
@@ -80,11 +80,17 @@ class _Wording:
         count, width = deviations.shape
         _, spreads, self._directions = np.linalg.svd(deviations, full_matrices=False)
         variances = spreads**2 * width / max(float(spreads @ spreads), 1e-6)
-        self._cuts = 1 - (1 + _DAMPING * (count / (count + width)) ** 2 * variances) ** -0.5
+        shares = 1 - (1 + _DAMPING * (count / (count + width)) ** 2 * variances) ** -0.5
+        self._cuts = np.ascontiguousarray(self._directions.T * shares)
 
     def damped(self, vectors: Vectors) -> Vectors:
-        result: Vectors = vectors - (vectors @ self._directions.T * self._cuts) @ self._directions
-        return result
+        return vectors - _dots(_dots(vectors, self._directions), self._cuts)
+
+
+def _dots(vectors: Vectors, rows: Vectors) -> Vectors:
+    """``vectors @ rows.T``. That would wake BLAS's threads, which then spin on the cores that the model needs."""
+    products: Vectors = np.vecdot(vectors[..., None, :], rows)
+    return products
 
 
 def _breadth(profiles: Sequence[Profile], defined: Vectors, examples: Sequence[Vectors]) -> Vectors:

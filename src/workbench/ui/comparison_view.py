@@ -48,9 +48,9 @@ def comparison_body(comparison: Comparison) -> Markup:
         comparison.cases > 0
         and kit.tiles(
             kit.tile(
-                f"{role}: {run.header.selector}, {run.id}",
+                role,
                 percent(right / comparison.cases),
-                rate(right, comparison.cases).partition("(")[2][:-1],
+                f"{rate(right, comparison.cases).partition('(')[2][:-1]} · {run.header.selector} · {run.id}",
             )
             for role, run, right in runs
         ),

@@ -90,13 +90,13 @@ def history_chart(history: History, label: str = _ACCURACY["title"]) -> Markup:
     """A line a series; past as many as there are colours, those that ran last."""
     series = sorted(history.series.items(), key=lambda item: item[1][-1].created_at)[-len(kit.SERIES) :]
     lines = []
-    for label, runs in series:
+    for name, runs in series:
         scored = [run for run in runs if run.metrics["scored"]]
         times = [
             datetime.fromtimestamp(run.created_at, history.zone).replace(tzinfo=None).isoformat() for run in scored
         ]
         if scored:
-            lines.append(_line(label, times, [run.metrics for run in scored]))
+            lines.append(_line(name, times, [run.metrics for run in scored]))
     plot = kit.figure(*lines, yaxis=_ACCURACY | {"title": label}, showlegend=True)
     return kit.chart(plot, "Accuracy over time") if lines else Markup()
 

@@ -35,7 +35,9 @@ class Labeller(Panel):
     def __init__(self, labelling: Labelling, tools: Catalog) -> None:
         self._labelling, self._tools = labelling, tools
         self.right_tools = ipywidgets.Combobox(
-            options=tools.names, placeholder="Type a tool's name; join several with +", layout={"flex": "1"}
+            options=tools.names,
+            placeholder="Type a tool's name; join several with +",
+            layout={"width": "auto", "flex": "1"},
         )
         self.table = PagedTable(
             self._source(),
@@ -49,7 +51,8 @@ class Labeller(Panel):
                 Action("Undo", self._deciding(lambda _: None), "u"),
             ],
         )
-        entry = ipywidgets.HBox([ipywidgets.Label("Correct to"), self.right_tools], layout={"grid_gap": "10px"})
+        caption = ipywidgets.Label("Correct to", layout={"width": "auto", "flex": "none"})
+        entry = ipywidgets.HBox([caption, self.right_tools], layout={"grid_gap": "10px"})
         super().__init__(self.table, entry.add_class("wb-form"))
 
     def to_frame(self) -> pd.DataFrame:
