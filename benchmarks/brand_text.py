@@ -28,9 +28,9 @@ def lines(path):
 
 
 def cpu_seconds(work, texts):
-    """The best of five passes."""
+    """The best of fifteen passes."""
     times = []
-    for _ in range(5):
+    for _ in range(15):
         start = time.process_time()
         for text in texts:
             work(text)

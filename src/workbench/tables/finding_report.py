@@ -100,6 +100,8 @@ def _entry(number: int, finding: Json) -> list[str]:
         step = f" (step {_plain(piece['step'])})" if piece.get("step") else ""
         # Asterisks would not close after punctuation that runs into Chinese text.
         shown = f"{before}<mark>{match}</mark>{after}" if match else before
+        if isinstance(piece.get("data"), list):
+            shown = "".join(f"\n    - {_plain(row)}" for row in _words(piece)[0].splitlines())
         lines += [""] * (position == 1) + [f"{position}. {_plain(piece.get('label') or 'Evidence')}{step}: {shown}"]
     return lines
 
@@ -119,10 +121,10 @@ def _words(piece: Json) -> tuple[str, str, str]:
         return excerpt(piece)
     if "image" in piece:
         box = piece.get("original_box") or piece.get("box")
-        return f"{piece.get('name') or 'an image'}{f', at x, y, width, height {dumps(box)}' if box else ''}", "", ""
+        return f"{piece.get('name') or 'an image'}{f', at x, y, width, height {box}' if box else ''}", "", ""
     data = piece.get("data")
     if isinstance(data, list) and all(isinstance(row, dict) for row in data):
-        return "; ".join(" ".join(map(str, row.values())) for row in data), "", ""
+        return "\n".join(" · ".join(map(str, row.values())) for row in data), "", ""
     if isinstance(data, dict):
         return "; ".join(f"{name}: {value}" for name, value in data.items()), "", ""
     return "" if data is None else dumps(data), "", ""

@@ -167,7 +167,7 @@ def test_a_long_text_reaches_the_model_as_passages_in_chunks(judged, server):
 
 def test_a_skill_that_the_local_planner_started_can_be_rechecked(wb):
     trace = wb.ask("Check listing L-1150", skill="brand-check")
-    ids = wb.findings().query("trace_id == @trace.id")["id"]
+    ids = wb.findings().set_index("trace_id").loc[[trace.id], "id"]
     wb.label(ids, "confirmed")
     assert list(wb.recheck().to_frame()["change"]) == ["same"]
     wb.label(ids, None)

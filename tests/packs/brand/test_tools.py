@@ -1,5 +1,6 @@
 import io
 import json
+import shutil
 import sys
 from functools import reduce
 from pathlib import Path
@@ -7,7 +8,7 @@ from pathlib import Path
 import openpyxl
 import pytest
 import yaml
-from PIL import Image
+from PIL import Image, ImageDraw
 
 from tests.support.site import site
 from workbench import Workbench
@@ -126,6 +127,22 @@ def test_a_turned_and_recoloured_logo_is_boxed_in_a_file_or_at_an_address(call, 
         (data / "rules.yaml").write_text(f"allowed_hosts: ['{shop.host}']")
         assert call("detect_logo", image=f"{shop.url}/a.jpg")["matches"][0]["box"] == match["box"]
     assert call("detect_logo", image="images/L-1071.jpg")["matches"] == []
+
+
+def test_a_new_mark_is_enrolled_at_once_and_a_blank_one_is_named(call, data):
+    mark = Image.new("RGBA", (200, 200))
+    ImageDraw.Draw(mark).polygon([(0, 0), (200, 30), (90, 80), (170, 200), (60, 130), (10, 190)], "white")
+    scene = Image.linear_gradient("L").convert("RGB")
+    scene.paste("red", (90, 100), mark.rotate(70, expand=True).resize((70, 70)))
+    scene.save(data / "scene.png")
+    (folder := data / "logos" / "Quorvia").mkdir()
+    mark.save(folder / "white.png")
+    Image.new("RGB", (50, 50), "white").save(folder / "blank.png")
+    found = call("detect_logo", image="scene.png")
+    itself = call("detect_logo", image="logos/Velmora.png")
+    shutil.rmtree(folder)
+    assert [match["brand"] for match in found["matches"] + itself["matches"]] == ["Quorvia", "Velmora"]
+    assert "blank" in found["problems"][0]
 
 
 def test_a_damaged_huge_or_tiny_image(wb, call, data):

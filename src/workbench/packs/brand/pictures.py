@@ -50,7 +50,11 @@ def thumbnail(image: Image.Image, box: Sequence[float]) -> Json:
     content = io.BytesIO()
     small.save(content, "JPEG", quality=70)
     uri = "data:image/jpeg;base64," + base64.b64encode(content.getvalue()).decode()
-    return {"image": uri, "box": [round(side * small.width / image.width) for side in box], "original_box": list(box)}
+    return {
+        "image": uri,
+        "box": [round(side * small.width / image.width) for side in box],
+        "original_box": list(map(round, box)),
+    }
 
 
 @lru_cache(maxsize=8)

@@ -58,7 +58,7 @@ def assess(signals: Sequence[Signal], exposure: list[Json], rules: Rules) -> Ris
     points, room = [], weights.severity_cap
     for signal in strongest:
         given = min(weight := getattr(weights, signal.kind), room)
-        capped = f"; severity stops at {weights.severity_cap}" if given < weight else ""
+        capped = f" (capped at {weights.severity_cap} in all)" if given < weight else ""
         points.append({"factor": "severity", "points": given, "reason": signal.reason + capped})
         room -= given
     points += exposure

@@ -29,7 +29,8 @@ def detect(image: Image.Image, marks: Sequence[Mark]) -> list[Json]:
     if not marks or min(size) < 12:
         return []
     # A mark that fills the picture needs a background round it to be a region.
-    pixels = np.pad(image.resize(size, Image.Resampling.BOX), ((_BORDER, _BORDER), (_BORDER, _BORDER), (0, 0)), "edge")
+    resized = np.asarray(image.resize(size, Image.Resampling.BOX))
+    pixels = cv2.copyMakeBorder(resized, _BORDER, _BORDER, _BORDER, _BORDER, cv2.BORDER_REPLICATE)
     matches = []
     for found in fits(pixels, marks):
         if found.score >= 0:

@@ -86,6 +86,7 @@ class View:
 
 def fit(pyramid: Pyramid, mark: Mark, placement: Array, effort: Effort) -> Fit | None:
     view = View(pyramid, mark, placement, effort.side)
+    strain = 0.0
     for motion, blur in effort.rounds:
         start = np.eye(3 if motion == cv2.MOTION_HOMOGRAPHY else 2, 3, dtype=np.float32)
         try:
@@ -94,22 +95,22 @@ def fit(pyramid: Pyramid, mark: Mark, placement: Array, effort: Effort) -> Fit |
             return None
         step = np.vstack([warp, [0, 0, 1]])[:3]
         placement = placement @ np.linalg.inv(view.to_view) @ step @ view.to_view
-        if (strain := _strain(mark, placement)) is None:
+        if (strain := _strain(mark, placement)) == np.inf:
             return None
     detail = np.hypot(*_slopes(view.shape)).sum() / 8 / max(view.size)
     parts = (*_agreement(view, view.likeness(placement)), np.log(detail), np.log(min(view.length, 100)), strain)
     return Fit(mark, placement, float(_WEIGHTS @ parts - _NEEDED), parts)
 
 
-def _strain(mark: Mark, placement: Array) -> float | None:
-    """How unevenly the placement stretches the mark, from 0; None where no photograph would show it so."""
+def _strain(mark: Mark, placement: Array) -> float:
+    """How unevenly the placement stretches the mark, from 0; infinite where no photograph would show it so."""
     corners = cv2.perspectiveTransform(mark.corners[None], placement)[0]
     if not np.isfinite(corners).all() or not cv2.isContourConvex(corners):
-        return None
+        return np.inf
     edges, own = corners - np.roll(corners, 1, axis=0), np.ptp(mark.corners, axis=0)
     stretch = np.hypot(*edges.T) / np.tile(own[::-1], 2)
     if np.hypot(*edges.T).max() < 24 or stretch.max() >= 1.7 * stretch.min():
-        return None
+        return np.inf
     most, least = np.linalg.svd([(edges[1] - edges[3]) / own[0], (edges[2] - edges[0]) / own[1]], compute_uv=False)
     return float(np.log(stretch.max() / stretch.min() * most / least))
 

@@ -112,13 +112,14 @@ def _names_a_maker(reading: Reading, spelling: Spelling, start: int, end: int, r
     before, after = reading.folded[max(0, start - 3) : start], reading.folded[end : end + _NEAR]
     if _has_own_context(reading, spelling, start, end):
         return True
-    cue = lexicon.GOODS.search(after.lstrip(GAP))
+    goods = lexicon.GOODS if lexicon.is_everyday_chinese(spelling.folded) else lexicon.GOODS_OR_FOODS
+    cue = goods.search(after.lstrip(GAP))
     followed = cue and cue.start() <= reach and not _CLAUSE_BREAK.search(reading.text, end, end + cue.start() + 1)
     if not followed and not (reach and (_MODEL.match(after) or lexicon.TRADE.search(before))):
         return False
     # 小米粥 and 全家福 are words of their own, whatever follows them.
     words = lexicon.words_over(reading.folded, start, end)
-    return all(stop <= end or lexicon.GOODS.search(reading.folded, end, stop) for _, stop in words)
+    return all(stop <= end or goods.search(reading.folded, end, stop) for _, stop in words)
 
 
 def _is_about_goods(reading: Reading, spelling: Spelling, start: int, end: int) -> bool:

@@ -34,12 +34,16 @@ _GOODS = """手机 平板 电脑 笔记本 耳机 手表 手环 充电 数据线
     空调 冰箱 洗衣机 电饭煲 风扇 热水器 净化器 扫地机 吹风机 剃须刀 电器 家电 汽车 电动车 自行车 轮胎 鞋 靴 卫衣 外套
     夹克 t恤 羽绒服 冲锋衣 运动 短袖 男装 女装 童装 背包 包包 女包 男包 钱包 箱包 皮带 腰带 眼镜 墨镜 香水 口红
     面膜 面霜 精华 珠宝 项链
-    手镯 积木 玩具 便利店 超市 银行 快递 酒店 优惠券 代金券 兑换券 礼品卡 咖啡 奶茶 奶粉 方便面 白酒 啤酒 保温杯"""
+    手镯 积木 玩具 便利店 超市 银行 快递 酒店 优惠券 代金券 兑换券 礼品卡 咖啡 奶茶 奶粉 方便面 白酒 啤酒 保温杯
+    裤 衬衫 内衣 帽 袜 球拍 行李箱 洗发水 洗衣液 牙膏 牙刷 纸尿裤 防晒霜 粉底 床垫 无人机 打印机 吸尘器 微波炉"""
+_FOODS = "酒 茶 奶 酱 饮料 矿泉水 凉茶 饼干 薯片 巧克力 零食 月饼 火腿 食用油"
 
 #: Says that a thing copies a brand.
 IMITATION = _any_of(_IMITATION)
 #: Says that the word before it is a maker or a shop, not a fruit or a family.
 GOODS = _any_of(f"{_IMITATION} {_TRADE} {_GOODS}")
+#: The same, for a name that is no food itself, as 苹果 in 苹果酒 is.
+GOODS_OR_FOODS = _any_of(f"{_IMITATION} {_TRADE} {_GOODS} {_FOODS}")
 #: Says so of the word after it.
 TRADE = _any_of(f"{_IMITATION} {_TRADE} 适用 兼容 适配")
 
