@@ -14,20 +14,21 @@ from tests.health.workspace import Shop
 
 
 def latency(wb, count=400):
-    times = []
+    times, cpu = [], time.process_time()
     for n in range(count):
         began = time.perf_counter()
         assert wb.call("shop.total", {"order": f"A{n}"}).ok
         times.append(time.perf_counter() - began)
         # Leaves room for the shadow, as real traffic does.
         time.sleep(0.01)
-    return f"median {median(times) * 1000:.2f} ms"
+    return f"median {median(times) * 1000:.1f} ms, {(time.process_time() - cpu) / count * 1000:.1f} ms of CPU a call"
 
 
 def main():
     warnings.simplefilter("ignore")
     with tempfile.TemporaryDirectory() as home, Shop(Path(home), ["total", "total_v2"]) as shop:
         wb = shop.wb
+        latency(wb, 20)
         print("No rollout:", latency(wb))
         look_up = min(timeit.repeat(wb.gateway.switchboard.sync, number=200, repeat=50)) / 200
         print(f"  of which the hook's two look-ups: {2 * look_up * 1e6:.0f} µs")

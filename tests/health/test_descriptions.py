@@ -120,3 +120,12 @@ def test_overlap_in_a_saved_catalog_advises_no_merge_without_evidence(bench):
         ["get_weather", "fetch_weather_v2", "sharpen"]
     ]
     assert "<svg" in found._repr_html_()
+
+
+def test_twins_whose_descriptions_tell_them_apart_need_no_attention(shop):
+    store = shop("get_customer", "lookup_customer")
+    assert store.wb.checkup()["get_customer"].advice().startswith("Say in its description when")
+    sharper = "Get a customer's profile by email address. Not for former customers: use lookup_customer."
+    store.rot("get_customer", definition={"description": sharper})
+    checkup = store.wb.checkup()
+    assert (checkup.attention, len(checkup.overlaps)) == ([], 1)

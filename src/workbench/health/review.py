@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Mapping
 from functools import cached_property
 
@@ -111,11 +112,23 @@ class Review:
     def _rivalries(self) -> dict[str, list[Symptom]]:
         found: dict[str, list[Symptom]] = {}
         for name, symptom in self.overlaps.symptoms():
+            if symptom.kind == "overlap" and self._told_apart(name, symptom.facts["other"]):
+                symptom.level = "note"
             if len(found.setdefault(name, [])) < _MOST_OVERLAPS:
                 found[name].append(symptom)
         for name, symptom in flapping(self._choices, self._tools, lambda: self._router):
             found.setdefault(name, []).append(symptom)
         return found
+
+    def _told_apart(self, *names: str) -> bool:
+        """Whether one description already points to the other tool, which is what the advice would be."""
+        one, other = (self._offered[name] for name in names)
+        # A name that is a plain word may be in a description by chance.
+        return any(
+            not b.bare_name.isalpha()
+            and re.search(rf"(?<![\w-]){re.escape(b.bare_name)}(?![\w-])", a.description, re.A)
+            for a, b in ((one, other), (other, one))
+        )
 
     def _unrelated(self, words: str, description: str) -> bool:
         # By shared words alone, any paraphrase would look unrelated.

@@ -4,7 +4,7 @@
 probed: {is: ["{passed} of {ran} probes passed.", "{ran} 个探针中 {passed} 个通过。"]}
 used: {is: ["Calls that succeeded: {success}.", "调用成功率 {success}。"]}
 no_evidence:
-  is: ["No probes and no calls show whether it works.", "没有探针或调用能说明它是否正常。"]
+  is: ["No probes and no successful calls show whether it works.", "没有探针或成功的调用能说明它是否正常。"]
   do: ["Add 3 to 5 probes to probes.yaml.", "在 probes.yaml 中添加 3 到 5 个探针。"]
 server_down:
   is: ["Its server {server} is not connected: {error}", "所在服务器 {server} 未连接：{error}"]
