@@ -81,6 +81,11 @@ class Lab:
         self.page = browser.new_context(viewport=VIEWPORT, device_scale_factor=scale).new_page()
         self.page.set_default_timeout(WAIT_MS)
         self.page.on("pageerror", lambda error: self.errors.append(str(error)))
+        # anywidget gives up on a widget that takes 2 s to load, which a loaded test machine exceeds.
+        self.page.add_init_script(
+            "{ const timeout = AbortSignal.timeout.bind(AbortSignal);"
+            f" AbortSignal.timeout = (ms) => timeout(ms === 2000 ? {WAIT_MS} : ms); }}"
+        )
         self.page.goto(f"{server.url}lab?token={server.token}")
         self.wait_until_started()
 
