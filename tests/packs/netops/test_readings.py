@@ -1,9 +1,13 @@
+import asyncio
+from concurrent.futures import ThreadPoolExecutor
+
 import pytest
 
 from workbench.core.errors import UsageError
 from workbench.packs.netops.devices import areas
 from workbench.packs.netops.devices.traffic import Sample, rates
 from workbench.packs.netops.lab.world import Lab
+from workbench.packs.netops.pacing import Pace
 from workbench.packs.netops.site import Site
 from workbench.packs.serving import PackError
 
@@ -78,3 +82,25 @@ def test_the_lab_leaves_an_operators_folder_alone(tmp_path):
     with pytest.raises(UsageError, match="empty folder"):
         Lab(tmp_path).create(0)
     assert [path.name for path in tmp_path.iterdir()] == ["inventory.csv"]
+
+
+def test_fewer_requests_go_out_when_answers_come_late():
+    async def most_at_once(seconds):
+        pace, out, most = Pace(), set(), 0
+        for _ in range(500):
+            pace.answered(seconds)
+
+        async def ask(number):
+            nonlocal most
+            async with pace.slot():
+                out.add(number)
+                await asyncio.sleep(0)
+                most = max(most, len(out))
+                out.remove(number)
+
+        await asyncio.gather(*map(ask, range(100)))
+        return most
+
+    with ThreadPoolExecutor() as thread:
+        late, prompt = (thread.submit(asyncio.run, most_at_once(seconds)).result() for seconds in (3, 0.05))
+    assert (late, prompt > 16) == (4, True)

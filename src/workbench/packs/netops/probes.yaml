@@ -78,3 +78,103 @@
     risk: {equals: high}
     findings.0.kind: {equals: management_cut}
   confirmed: 2026-12-26
+- tool: check_device_status
+  arguments: {device_ip: 192.0.2.12}
+  expect:
+    hostname: {equals: sw-f2}
+  confirmed: 2026-12-26
+- tool: network_port_status_query
+  arguments: {device_ip: 192.0.2.12, port_index: 4}
+  expect:
+    name: {equals: GigabitEthernet0/0/4}
+  confirmed: 2026-12-26
+- tool: get_cpu_memory
+  arguments: {device_ip: 192.0.2.1}
+  expect:
+    cpu_percent: {type: integer, min: 0, max: 100}
+  confirmed: 2026-12-26
+- tool: measure_port_traffic
+  arguments: {device_ip: 192.0.2.12, port_index: 4}
+  expect:
+    ports.0.in_mbps: {equals: 80, tolerance: 5}
+  confirmed: 2026-12-26
+- tool: list_devices
+  arguments: {area: sw-f2}
+  expect:
+    devices.0.device_ip: {equals: 192.0.2.12}
+  confirmed: 2026-12-26
+- tool: list_neighbours
+  arguments: {device_ip: 192.0.2.12}
+  expect:
+    neighbours.0.port: {matches: ^GigabitEthernet}
+  confirmed: 2026-12-26
+- tool: find_access_points
+  arguments: {area: floor 2}
+  expect:
+    access_points.0.name: {equals: AP-2F-01}
+  confirmed: 2026-12-26
+- tool: get_channel_usage
+  arguments: {area: AP-2F-03}
+  expect:
+    access_points.0.radios.1.band: {equals: 5 GHz}
+  confirmed: 2026-12-26
+- tool: get_running_config
+  arguments: {device_ip: 192.0.2.12}
+  expect:
+    configuration: {matches: sysname sw-f2}
+  confirmed: 2026-12-26
+- tool: query_alarms
+  arguments: {since: "2025-11-10T00:00:00+00:00", until: "2025-11-19T00:00:00+00:00"}
+  expect:
+    alarms.0.kind: {equals: link_down}
+  confirmed: 2026-12-26
+- tool: check_device_status
+  arguments: {device_ip: 192.0.2.13}
+  expect:
+    hostname: {equals: sw-f3}
+  confirmed: 2026-12-26
+- tool: network_port_status_query
+  arguments: {device_ip: 192.0.2.13, port_index: 4}
+  expect:
+    name: {equals: GigabitEthernet1/0/4}
+  confirmed: 2026-12-26
+- tool: get_cpu_memory
+  arguments: {device_ip: 192.0.2.2}
+  expect:
+    cpu_percent: {type: integer, min: 0, max: 100}
+  confirmed: 2026-12-26
+- tool: measure_port_traffic
+  arguments: {device_ip: 192.0.2.13, port_index: 4}
+  expect:
+    ports.0.in_mbps: {equals: 80, tolerance: 5}
+  confirmed: 2026-12-26
+- tool: list_devices
+  arguments: {area: sw-f3}
+  expect:
+    devices.0.device_ip: {equals: 192.0.2.13}
+  confirmed: 2026-12-26
+- tool: list_neighbours
+  arguments: {device_ip: 192.0.2.13}
+  expect:
+    neighbours.0.port: {matches: ^GigabitEthernet}
+  confirmed: 2026-12-26
+- tool: find_access_points
+  arguments: {area: floor 3}
+  expect:
+    access_points.0.name: {equals: AP-3F-01}
+  confirmed: 2026-12-26
+- tool: get_channel_usage
+  arguments: {area: AP-3F-03}
+  expect:
+    access_points.0.radios.1.band: {equals: 5 GHz}
+  confirmed: 2026-12-26
+- tool: get_running_config
+  arguments: {device_ip: 192.0.2.13}
+  expect:
+    configuration: {matches: sysname sw-f3}
+  confirmed: 2026-12-26
+- tool: query_alarms
+  arguments: {since: "2025-11-18T00:00:00+00:00", until: "2025-11-19T00:00:00+00:00"}
+  expect:
+    alarms.0.kind: {equals: interference}
+  confirmed: 2026-12-26

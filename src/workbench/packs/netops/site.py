@@ -30,7 +30,12 @@ if TYPE_CHECKING:
 T = TypeVar("T")
 
 DeviceIp = Annotated[
-    str, Field(description="The device's IP address, or its name, as in the inventory.", min_length=1, max_length=100)
+    str,
+    Field(
+        description="The device's IP address, such as 192.0.2.1, or its name, as in the inventory.",
+        min_length=1,
+        max_length=100,
+    ),
 ]
 Moment = Annotated[str | None, Field(description="A time such as 2026-12-31T09:30.", max_length=60)]
 Hours = Annotated[float, Field(description="How far back to look, when since is not given.", gt=0, le=24 * 366)]

@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import asyncio
+import math
+import time
 from collections import defaultdict
 from collections.abc import Mapping
 from contextlib import suppress
@@ -18,6 +20,7 @@ from pysnmp.proto import errind
 from workbench.core.errors import UsageError
 from workbench.packs.netops.failures import DeviceError
 from workbench.packs.netops.inventory import Device
+from workbench.packs.netops.pacing import Pace
 from workbench.packs.netops.site import Site
 from workbench.text.decode import decode
 
@@ -27,9 +30,8 @@ Value = int | str
 MAX_ROWS = 100_000
 _VALUES_A_REQUEST = 48
 _TOO_BIG = 1
-# More requests than this at once only queue for the processor, while their timeouts run.
-_AT_ONCE = 16
 _SLOW_SECONDS = 0.5
+_ALIVE_SECONDS = 120
 
 _AUTH = {
     "md5": config.USM_AUTH_HMAC96_MD5,
@@ -59,7 +61,8 @@ class Snmp:
         self._site = site
         self._engines: dict[tuple[str, str], _Engine] = {}
         self._turns: dict[tuple[str, int], asyncio.Lock] = defaultdict(asyncio.Lock)
-        self._slots = asyncio.Semaphore(_AT_ONCE)
+        self._pace = Pace()
+        self._heard: dict[str, float] = {}
 
     async def get(self, device: Device, wanted: Mapping[str, str]) -> dict[str, Value]:
         """The values of the named objects, less those that the device lacks."""
@@ -106,15 +109,22 @@ class Snmp:
             self._engines[key] = _Engine(device)
         seconds = self._site.rules.timeout_seconds
         async with self._turns[device.host, device.snmp_port]:
-            async with self._slots:
+            async with self._pace.slot():
+                sent = time.monotonic()
+                alive = sent - self._heard.get(device.name, -math.inf) < _ALIVE_SECONDS
                 exchange = asyncio.ensure_future(self._engines[key].exchange(device, oids, repeat, seconds))
                 try:
-                    # A silent device gives up its slot, so that many of them do not hold up the rest.
-                    await asyncio.wait([exchange], timeout=_SLOW_SECONDS)
+                    # A device that may be dead gives up its slot, so that many of them do not hold up the rest.
+                    await asyncio.wait([exchange], timeout=None if alive else _SLOW_SECONDS)
                 except asyncio.CancelledError:
                     exchange.cancel()
                     raise
             problem, status, answers = await exchange
+        if problem:
+            self._heard.pop(device.name, None)
+        else:
+            self._heard[device.name] = time.monotonic()
+            self._pace.answered(time.monotonic() - sent)
         if isinstance(problem, OSError):
             raise DeviceError(device.name, "unreachable", f"{problem.strerror} (SNMP, port {device.snmp_port}).")
         if isinstance(problem, errind.RequestTimedOut):

@@ -159,7 +159,9 @@ def _offer_changes(server: PackServer, site: Site, changes: Callable[[str], Chan
 
     @server.declare("destructive", timeout=1800, meta=_APPROVAL)
     def roll_back_change(
-        change_id: Annotated[str, Field(pattern="^C-[0-9a-f]{8}$", examples=["C-1a2b3c4d"])],
+        change_id: Annotated[
+            str, Field(description="As apply_change gave it.", pattern="^C-[0-9a-f]{8}$", examples=["C-1a2b3c4d"])
+        ],
     ) -> dict[str, Any]:
         """Undo (revert) a configuration change that apply_change made, if nothing was changed since. Needs a person's
         approval. 回滚（撤销、回退）已下发的配置变更。"""

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 from pydantic import Field
 
-from workbench.packs.netops.devices import areas, collecting, health, readings, traffic
+from workbench.packs.netops.devices import areas, collecting, health, readings, sentences, traffic
 from workbench.packs.netops.devices.evidence import AccessPoint, Alarm, Change, Reading
 from workbench.packs.netops.devices.triage import Triage
 from workbench.packs.netops.devices.verdict import verdict
@@ -66,29 +66,30 @@ def _offer_readings(server: PackServer, site: Site, snmp: Callable[[], Snmp]) ->
     @server.declare("read", timeout=90)
     async def check_device_status(device_ip: DeviceIp) -> dict[str, Any]:
         """Check whether one network device is online: its host name, model and software, uptime, and how many ports
-        are up. 查询设备是否在线、运行时间和型号版本。"""
+        are up. Not for load: use get_cpu_memory. 查询设备是否在线、运行时间和型号版本。"""
         device = site.device(device_ip)
         system = await readings.read_system(snmp(), device)
         ports = await readings.read_ports(snmp(), device, system.pop("interfaces"), detail=False)
         up = sum(port["oper_status"] == "up" for port in ports)
-        return readings.identity(device) | {"state": "up", **system, "ports": len(ports), "ports_up": up}
+        found = {"state": "up", **system, "ports": len(ports), "ports_up": up}
+        return sentences.status(readings.identity(device) | found)
 
     @server.declare("read", timeout=90)
     async def network_port_status_query(device_ip: DeviceIp, port_index: Port) -> dict[str, Any]:
         """Tell whether one switch port is up, down or shut down, with its speed, description and lifetime error
         counts. For current rates use measure_port_traffic. 查询交换机端口（接口）的状态和速率。"""
         device = site.device(device_ip)
-        return {"device": device.name, "device_ip": device.ip} | await readings.read_port(snmp(), device, port_index)
+        return sentences.port(readings.identity(device) | await readings.read_port(snmp(), device, port_index))
 
     @server.declare("read", timeout=90)
     async def get_cpu_memory(device_ip: DeviceIp) -> dict[str, Any]:
-        """Read a network device's CPU and memory use in percent, beside the operator's limits.
+        """Read a network device's CPU and memory use in percent, beside the operator's limits. Not for past values.
         查询设备的 CPU 和内存利用率。"""
         device, limits = site.device(device_ip), site.rules.thresholds
         load = await readings.read_load(snmp(), device, site.vendors[device.vendor].snmp)
         if all(value is None for value in load.values()):
             raise DeviceError(device.name, "no_data", f"It reports no load where a {device.vendor} device would.")
-        return (
+        return sentences.load(
             readings.identity(device) | load | {"cpu_limit": limits.cpu_percent, "memory_limit": limits.memory_percent}
         )
 
@@ -101,9 +102,8 @@ def _offer_readings(server: PackServer, site: Site, snmp: Callable[[], Snmp]) ->
             ports = [port for port in await readings.read_ports(snmp(), device) if port["oper_status"] == "up"]
         else:
             ports = [await readings.read_port(snmp(), device, port_index)]
-        return readings.identity(device) | {
-            "ports": await traffic.measure(snmp(), device, ports, site.rules.sample_seconds)
-        }
+        measured = await traffic.measure(snmp(), device, ports, site.rules.sample_seconds)
+        return sentences.traffic(readings.identity(device) | {"ports": measured})
 
     @server.declare("read", timeout=90)
     async def list_neighbours(device_ip: DeviceIp) -> dict[str, Any]:
@@ -152,14 +152,14 @@ def _offer_wireless(server: PackServer, site: Site, snmp: Callable[[], Snmp]) ->
     @server.declare("read", timeout=300)
     async def find_access_points(area: Area) -> dict[str, Any]:
         """Find the Wi-Fi access points (APs) on a floor or in a room or building: whether each is up, its channels and
-        clients, and its switch port. 查询某楼层或区域有哪些无线 AP 及其在线状态。"""
+        clients, and its switch port. It does not look for a fault's cause.
+        查询某楼层或区域有哪些无线 AP 及其在线状态。"""
         radios = Radios(site, snmp())
         listing, failures = await radios.listing()
         points = [await radios.describe(each, spectrum=False) for each in radios.within(listing, area)]
         wired = {point.get(key, "").casefold() for point in points for key in ("switch", "controller")}
         wired |= {failure.fields["device"].casefold() for failure in failures}
-        return {
-            "access_points": points,
+        return sentences.radios({"access_points": points}) | {
             "devices": [device.name for device in site.devices if {device.name.casefold(), device.ip} & wired],
             "interference_suspected": any(r.get("interference_check") == "failed" for p in points for r in p["radios"]),
             "failed": [str(failure) for failure in failures],
@@ -174,7 +174,8 @@ def _offer_wireless(server: PackServer, site: Site, snmp: Callable[[], Snmp]) ->
         points = [await radios.describe(each, spectrum=True) for each in radios.within(listing, area)]
         if failures and not any(point["radios"] for point in points):
             raise failures[0]
-        return {"access_points": points, "interference_limit": site.rules.thresholds.interference_percent}
+        limit = site.rules.thresholds.interference_percent
+        return sentences.radios({"access_points": points, "interference_limit": limit})
 
     @server.declare("read")
     def diagnose_wifi(

@@ -48,7 +48,7 @@ class Radios:
             try:
                 for index, row in (await self._table(controller, "access_points")).items():
                     name = row.get("name") or bytes(index).hex(":")
-                    facts = {"location": ""} | row | {"name": name, "controller": controller.name}
+                    facts = {"location": "", "state": "unknown"} | row | {"name": name, "controller": controller.name}
                     if found.get(name.casefold(), Listed({})).facts.get("state") != "up":
                         found[name.casefold()] = Listed(facts, controller, index)
             except DeviceError as error:
