@@ -7,7 +7,6 @@ import argparse
 import resource
 import tempfile
 import time
-from pathlib import Path
 
 import pandas as pd
 from distributed import Client, LocalCluster
@@ -20,11 +19,9 @@ TITLES[0] = "Velm0ra trainers, 1:1 copy"
 
 def measure(rows, scheduler):
     with tempfile.TemporaryDirectory() as folder, Workbench.demo(folder, ["brand"]) as wb:
-        listings = pd.DataFrame({"id": [f"B-{number}" for number in range(rows)]})
-        listings["title"] = [f"{TITLES[number % len(TITLES)]} {number}" for number in range(rows)]
-        listings.to_csv(Path(folder, "data/brand/listings/many.csv"), index=False)
+        listings = pd.DataFrame({"text": [f"{TITLES[number % len(TITLES)]} {number}" for number in range(rows)]})
         began = time.perf_counter()
-        frame = wb.batch("brand-check", listings[["id"]].set_axis(["listing"], axis=1), scheduler=scheduler)
+        frame = wb.batch("brand-check", listings, scheduler=scheduler)
         seconds = time.perf_counter() - began
         peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
         counts = frame["status"].value_counts().to_dict()

@@ -22,7 +22,7 @@ class AgentSettings(Strict):
     #: A catalog of up to this many tools is offered whole.
     max_tools: int = Field(15, ge=1)
     #: What the definitions on a shortlist may take.
-    tool_tokens: int = Field(2_500, ge=1)
+    tool_tokens: int = Field(2_400, ge=1)
     #: A longer result is excerpted.
     result_characters: int = Field(12_000, ge=500)
     #: A longer conversation is shortened.
