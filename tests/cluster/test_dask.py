@@ -8,6 +8,7 @@ from distributed import Client, LocalCluster
 
 from tests.support.servers import depot
 from tests.support.servers.launch import until
+from workbench import WorkbenchError
 
 SKILLS = {
     "ship": """
@@ -53,6 +54,26 @@ def test_a_batch_on_workers_equals_one_in_this_process(bench, client, tmp_path):
 
     spread.batch("ship", rows, progress=False, scheduler=client)
     assert ledger(spread.home) == sorted(rows["name"])
+
+
+def test_an_evaluation_on_workers_equals_one_in_this_process(bench, client):
+    wb, tools = bench({}), {"weather": "Get the forecast. 查询天气", "mail": "Send a message. 发送邮件"}
+    requests = [
+        "forecast for Oslo",
+        "send Kim a message",
+        "查询明天的天气",
+        "brolly needed?",
+        "ping Lee",
+        "brolly today?",
+    ]
+    cases = pd.DataFrame({"request": requests, "expected": ["weather", "mail", "weather"] * 2})
+    for options in ({"examples": cases[3:4]}, {"selector": lambda request, _: ["mail"] * ("e" in request)}):
+        alone, spread = (wb.evaluate(cases, tools, scheduler=where, **options) for where in (None, client))
+        columns = ["selected", "ranking", "correct", "error"]
+        pd.testing.assert_frame_equal(spread.to_frame()[columns], alone.to_frame()[columns])
+        assert (spread.header.selector_hash, spread.notes) == (alone.header.selector_hash, alone.notes)
+    with pytest.raises(WorkbenchError, match="cost cap"):
+        wb.evaluate(cases, tools, model="anthropic:test", scheduler=client)
 
 
 def test_killing_a_worker_loses_no_row_and_repeats_no_write(bench, client, tmp_path):

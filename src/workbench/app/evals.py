@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from workbench.core.trace import Trace
     from workbench.evals.catalog_files import CatalogSource
     from workbench.evals.evaluation import Evaluation
+    from workbench.evals.evaluator import Evaluator
     from workbench.evals.functions import Function
     from workbench.evals.history import History
     from workbench.tables.read import Table
@@ -39,6 +40,7 @@ class EvalsApi(WithRuntime):
         concurrency: int | None = None,
         max_cost: float | None = None,
         shortlist: int | None = None,
+        scheduler: object = None,
     ) -> Evaluation:
         """Score tool selection on labelled cases, and store the run. No tool is called, unless ``task`` is set.
 
@@ -50,16 +52,20 @@ class EvalsApi(WithRuntime):
         - ``predictions``: a file made elsewhere, or an earlier evaluation, whose answers are scored again.
 
         Runs with one ``name`` (the cases' file by default) and one selector form a line of the history. ``batch``
-        uses Message Batches, and ``cache=False`` asks afresh. The last three options override ``[evals]`` settings.
+        uses Message Batches, and ``cache=False`` asks afresh. ``concurrency``, ``max_cost`` and ``shortlist``
+        override ``[evals]`` settings. ``scheduler`` is a Dask client or address, whose workers answer the cases.
         """
-        from workbench.evals.evaluator import Evaluator, Request
+        from workbench.evals.evaluator import Request
 
         overrides = {"concurrency": concurrency, "max_cost": max_cost, "shortlist": shortlist}
         request = Request(
             cases, tools, selector, model, predictions, examples, name, task, repeats, batch, cache, progress, overrides
         )
-        evaluator = Evaluator(self.workspace, self.settings, self.store, self.loop, self._offered_tools, self._task)
-        return evaluator.evaluate(request)
+        if scheduler is None:
+            return self._evaluator().evaluate(request)
+        from workbench.app.cluster.evaluation import SpreadSelector
+
+        return self._evaluator().evaluate(request, lambda *given: SpreadSelector(self, scheduler, *given))
 
     def evaluation(self, id: PathLike | None = None) -> Evaluation:
         """A stored run: by its id, the latest with a name, or a JSON file from ``save``. The default is the latest."""
@@ -82,6 +88,11 @@ class EvalsApi(WithRuntime):
         from workbench.ui.labeller import Labeller
 
         return Labeller(Labelling(self.store, Path(path).expanduser(), *self._period(since, until)), self.tools)
+
+    def _evaluator(self) -> Evaluator:
+        from workbench.evals.evaluator import Evaluator
+
+        return Evaluator(self.workspace, self.settings, self.store, self.loop, self._offered_tools, self._task)
 
     async def _task(self, request: str, model: str) -> Trace:
         from workbench.agent.agent import Question

@@ -42,6 +42,8 @@ if TYPE_CHECKING:
 MAX_REPEATS = 100
 _METHODS = ("lexical", "hybrid")
 
+Examples = list[tuple[str, list[str]]]
+
 
 @dataclass(frozen=True)
 class Request:
@@ -99,7 +101,9 @@ class Evaluator:
     live_tools: Callable[[], tuple[Catalog, list[str]]]
     run_agent: RunAgent
 
-    def evaluate(self, request: Request) -> Evaluation:
+    def evaluate(
+        self, request: Request, make_selector: Callable[[Request, Examples], Selector] | None = None
+    ) -> Evaluation:
         written = read_cases(request.cases)
         earlier = request.predictions if isinstance(request.predictions, Evaluation) else None
         made: Predictions | StoredAnswers | None = None
@@ -117,7 +121,7 @@ class Evaluator:
         name = Path(request.cases).name if isinstance(request.cases, str | os.PathLike) else "cases"
         runner = Runner(
             self.store,
-            lambda: made or self._selector(request, examples),
+            lambda: made or (make_selector or self.selector)(request, examples),
             request.name or (earlier.header.name if earlier else name),
             kind=earlier.header.kind if earlier else "task" if request.task else "selection",
             repeats=1 + len(earlier.results[0].repeats) if earlier else request.repeats,
@@ -143,7 +147,7 @@ class Evaluator:
             raise UsageError("\n".join([problem, *down]))
         return catalog, down if catalog else [*down, "With no catalog, the labels were not checked."]
 
-    def _examples(self, request: Request, catalog: Catalog, notes: list[str]) -> list[tuple[str, list[str]]]:
+    def _examples(self, request: Request, catalog: Catalog, notes: list[str]) -> Examples:
         """The given examples and, with the live tools, the confirmed traces: what the agent's router knows."""
         routed = not (callable(request.selector) or request.predictions is not None or request.task)
         examples = TraceLabels(self.store).examples() if routed and request.tools is None and catalog else []
@@ -154,7 +158,7 @@ class Evaluator:
                 examples.append((case.request, [label.tool for label in case.expected]))
         return examples
 
-    def _selector(self, request: Request, examples: list[tuple[str, list[str]]]) -> Selector:
+    def selector(self, request: Request, examples: Examples) -> Selector:
         given: dict[str, Any] = {name: value for name, value in request.overrides.items() if value is not None}
         own = self.settings.section("evals", EvalSettings).model_dump(exclude_unset=True)
         settings = validated(EvalSettings, own | given, "evaluate")
@@ -187,7 +191,7 @@ class Evaluator:
             cache=request.cache,
         )
 
-    def _routing(self, examples: list[tuple[str, list[str]]]) -> Routing:
+    def _routing(self, examples: Examples) -> Routing:
         from workbench.evals.routers import Routing
 
         return Routing(self.settings.section("routing", RoutingSettings), self.workspace.state("vectors"), examples)

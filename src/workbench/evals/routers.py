@@ -42,6 +42,8 @@ class RouterSelector(Selector):
         self._method = method
         self._routing = routing
         self._fallback = fallback
+        #: The gists of the run's cases that are answered elsewhere. They must not be learned from either.
+        self.also_scored: frozenset[str] = frozenset()
 
     def answer(self, ask: Ask) -> None:
         for batch, routes, milliseconds in self.routes(ask.cases, ask.catalog):
@@ -69,7 +71,7 @@ class RouterSelector(Selector):
         self, cases: Sequence[Case], catalog: Catalog
     ) -> Iterator[tuple[list[int], Router | None, list[list[Tool]], list[Example]]]:
         """Positions with the router that they share, or else with the tools of each."""
-        scored = {gist(case.request) for case in cases}
+        scored = {gist(case.request) for case in cases} | self.also_scored
         examples = [example for example in self._routing.examples if gist(example[0]) not in scored]
         if left_out := len(self._routing.examples) - len(examples):
             self.note(f"Not learned from, because they are also cases: {counted(left_out, 'example')}.")

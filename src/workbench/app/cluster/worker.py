@@ -75,13 +75,16 @@ class WorkerBench(Workbench):
 
 
 @contextmanager
-def bench_for(blueprint: Blueprint) -> Iterator[WorkerBench]:
+def bench_for(blueprint: Blueprint, rollouts: transfer.Tables) -> Iterator[WorkerBench]:
     """It stays open between tasks. One that another run left behind is closed."""
     with _turn:
         if blueprint.id not in _open:
             _close(list(_open))
             _open[blueprint.id] = WorkerBench(blueprint)
-        yield _open[blueprint.id]
+        bench = _open[blueprint.id]
+        transfer.set_rollouts(bench.store, rollouts)
+        bench.gateway.switchboard.version = -1
+        yield bench
 
 
 async def release(blueprint_id: str) -> None:
@@ -129,9 +132,7 @@ def run_rows(blueprint: Blueprint, task: RowsTask) -> RowsDone | None:
     journal = Journal(get_client(), blueprint.space, task.name)  # type: ignore[no-untyped-call]
     if journal.entries():
         return None
-    with bench_for(blueprint) as bench:
-        transfer.set_rollouts(bench.store, task.rollouts)
-        bench.gateway.switchboard.version = -1
+    with bench_for(blueprint, task.rollouts) as bench:
         bench.gateway.journal, bench.gateway.row_keys = journal, {}
         outcomes = bench.loop.run(_run_each, bench, task)
         waiting = list(bench.workspace.state("suspended").glob("*.json"))

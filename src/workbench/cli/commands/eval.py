@@ -30,6 +30,7 @@ _FILE = click.Path(dir_okay=False, path_type=Path)
 @click.option("--max-cost", type=float, help="The most that the run may spend.")
 @click.option("--shortlist", type=int, help="Tools offered to a model; 0 offers all.")
 @click.option("--out", type=_FILE, multiple=True, help="Write .json (a baseline), .html, or a table of the cases.")
+@click.option("--scheduler", metavar="ADDRESS", help="Answer the cases on the workers of this Dask scheduler.")
 @home_option
 @json_option
 def command(rescore: str | None, out: tuple[Path, ...], home: Path | None, as_json: bool, **given: Any) -> None:

@@ -1,0 +1,81 @@
+"""A selector whose cases are answered on workers. They are scored and stored by the caller."""
+
+from __future__ import annotations
+
+import secrets
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+from typing import Any
+
+from workbench.app.cluster.connection import connected, first_done
+from workbench.app.cluster.worker import Blueprint, bench_for
+from workbench.app.evals import EvalsApi
+from workbench.core.catalog import Catalog
+from workbench.core.errors import UsageError
+from workbench.evals.case import Answer, Case
+from workbench.evals.evaluator import Examples, Request
+from workbench.evals.labels import gist
+from workbench.evals.routers import RouterSelector
+from workbench.evals.selector import Ask, Selector
+from workbench.store import transfer
+
+#: Each task builds a router, so there are only a few for each worker.
+_TASKS_A_WORKER = 3
+
+
+@dataclass(frozen=True)
+class _Share:
+    request: Request
+    examples: Examples
+    cases: Sequence[Case]
+    catalog: Catalog
+    scored: frozenset[str]
+    rollouts: transfer.Tables
+
+
+class SpreadSelector(Selector):
+    def __init__(self, workbench: EvalsApi, scheduler: Any, request: Request, examples: Examples) -> None:
+        if request.model not in (None, "local"):
+            raise UsageError(
+                "A language model's cost cap and rate limit hold for one process. Leave scheduler out, and raise "
+                "concurrency."
+            )
+        local = workbench._evaluator().selector(request, examples)
+        super().__init__(local.name, local.identity)
+        self._workbench, self._scheduler, self._examples = workbench, scheduler, examples
+        self._request = replace(request, cases="", tools=None, examples=None, progress=False)
+
+    def answer(self, ask: Ask) -> None:
+        store = self._workbench.store
+        with connected(self._workbench, self._scheduler) as (client, blueprint):
+            size = -(-len(ask.cases) // (_TASKS_A_WORKER * max(len(client.nthreads()), 1)))
+            scored = frozenset(gist(case.request) for case in ask.cases)
+            share = _Share(self._request, self._examples, (), ask.catalog, scored, transfer.rollouts_of(store))
+            out = {}
+            for start in range(0, len(ask.cases), size):
+                task = partial(_answer, blueprint, replace(share, cases=ask.cases[start : start + size]))
+                out[client.submit(task, key=f"workbench-{secrets.token_hex(8)}")] = start
+            try:
+                while out:
+                    for future in first_done(list(out)):
+                        answers, identity, notes, parcel = future.result()
+                        if (start := out.pop(future)) == 0:
+                            self.identity = identity
+                        transfer.give(store, parcel)
+                        for note in notes:
+                            self.note(note)
+                        for position, answer in answers.items():
+                            ask.deliver(start + position, answer)
+            finally:
+                client.cancel(list(out))
+
+
+def _answer(blueprint: Blueprint, share: _Share) -> tuple[dict[int, Answer], str, list[str], transfer.Parcel]:
+    answers: dict[int, Answer] = {}
+    with bench_for(blueprint, share.rollouts) as bench:
+        selector = bench._evaluator().selector(share.request, share.examples)
+        if isinstance(selector, RouterSelector):
+            selector.also_scored = share.scored
+        selector.answer(Ask(share.cases, share.catalog, answers.__setitem__))
+        return answers, selector.identity, selector.notes, transfer.take(bench.store)
