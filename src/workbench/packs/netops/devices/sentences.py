@@ -13,7 +13,8 @@ def status(found: Json) -> Json:
     return _with(
         found,
         f"{found['device']} is up, for {days} d {hours} h, with {found['ports_up']} of {found['ports']} ports up.",
-        f"{found['device']} 在线，已运行 {days} 天 {hours} 小时，{found['ports']} 个端口中 {found['ports_up']} 个正常。",
+        f"{found['device']} 在线，已运行 {days} 天 {hours} 小时，"
+        f"{found['ports']} 个端口中 {found['ports_up']} 个正常。",
         [found["description"][:200]],
     )
 
@@ -31,7 +32,8 @@ def load(found: Json) -> Json:
         found,
         f"{found['device']}: CPU {cpu} (limit {found['cpu_limit']:g}%), memory {memory} "
         f"(limit {found['memory_limit']:g}%).",
-        f"{found['device']}：CPU {cpu}（阈值 {found['cpu_limit']:g}%），内存 {memory}（阈值 {found['memory_limit']:g}%）。",
+        f"{found['device']}：CPU {cpu}（阈值 {found['cpu_limit']:g}%），"
+        f"内存 {memory}（阈值 {found['memory_limit']:g}%）。",
     )
 
 
@@ -40,7 +42,8 @@ def traffic(found: Json) -> Json:
     items = [
         f"{each['name']}: {each['unmeasured']}"
         if "unmeasured" in each
-        else f"{each['name']}: in {each['in_mbps']:.1f}, out {each['out_mbps']:.1f} Mbit/s, loss {each['loss_percent']:g}%"
+        else f"{each['name']}: in {each['in_mbps']:.1f}, out {each['out_mbps']:.1f} Mbit/s, "
+        f"loss {each['loss_percent']:g}%"
         for each in ports
     ]
     return _with(
