@@ -102,3 +102,12 @@ def test_two_hundred_tools(wb):
     counts = first.by_tool_count([1, 10, 200])
     accuracy = counts.to_frame().accuracy.tolist()
     assert accuracy == [1, 0.1, 0.005] and "100% with 1 tool" in counts._repr_html_()
+
+
+def test_the_evaluation_report(wb, tmp_path):
+    run(wb)
+    run(wb, wrong=range(8))
+    report = wb.report("evaluation", out=tmp_path / "out")
+    assert "92% (92 of 100" in report.summary and "Regression: -8.0 points" in report.summary
+    page = report.html.read_text()
+    assert "Weather in town 7" in page and "8 broken, 0 fixed" in page and "wb.evaluation(" not in page

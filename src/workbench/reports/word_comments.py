@@ -13,17 +13,18 @@ from docx.opc.part import Part
 from docx.text.paragraph import Paragraph
 
 from workbench.agent.provenance import Claim, Provenance
+from workbench.agent.provenance.records import Paragraph as Checked
 from workbench.exchange.sealed_files import DOCX_PART, sealed_docx
 from workbench.exchange.trail import Trail
+from workbench.text.citations import without_citations
 from workbench.text.prose import printable
 
 
 def with_comments(content: bytes, trail: Trail, provenance: Provenance) -> bytes:
     document = docx.Document(io.BytesIO(content))
-    waiting = {_plain("".join(claim.text for claim in each.claims)): each.claims for each in provenance.paragraphs}
-    rows = {_plain(each.block.cells[0][1]): each.claims for each in provenance.paragraphs if each.block.cells}
-    for paragraph in _paragraphs(document):
-        claims = (waiting | rows).get(_plain(paragraph.text), ())
+    by_text = {_plain(_wording(each)): each.claims for each in provenance.paragraphs}
+    for paragraph, text in _paragraphs(document):
+        claims = by_text.get(_plain(text), ())
         if paragraph.runs and (lines := list(dict.fromkeys(filter(None, map(_said, claims))))):
             document.add_comment(paragraph.runs, printable("\n".join(lines)), author="workbench", initials="wb")
     package = document.part.package
@@ -34,9 +35,16 @@ def with_comments(content: bytes, trail: Trail, provenance: Provenance) -> bytes
     return sealed_docx(buffer.getvalue())
 
 
-def _paragraphs(document: Document) -> Iterator[Paragraph]:
-    yield from document.paragraphs
-    yield from (row.cells[0].paragraphs[0] for table in document.tables for row in table.rows[1:])
+def _paragraphs(document: Document) -> Iterator[tuple[Paragraph, str]]:
+    """Where a comment can go, and the text that it is about: a paragraph's own, or a whole row's."""
+    yield from ((paragraph, paragraph.text) for paragraph in document.paragraphs)
+    for row in (row for table in document.tables for row in table.rows[1:]):
+        yield row.cells[0].paragraphs[0], "|".join(cell.text for cell in row.cells)
+
+
+def _wording(checked: Checked) -> str:
+    cells = "|".join(without_citations(cell) for _, cell in checked.block.cells)
+    return cells or "".join(claim.text for claim in checked.claims)
 
 
 def _plain(text: str) -> str:

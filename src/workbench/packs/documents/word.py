@@ -49,6 +49,8 @@ def _set_up(document: Document, title: str) -> None:
     normal.font.name, normal.font.size = "Calibri", Pt(10.5)
     normal.element.rPr.rFonts.set(qn("w:eastAsia"), "Microsoft YaHei")
     normal.paragraph_format.space_after = Pt(6)
+    heading: Any = document.styles["Title"]
+    heading.font.size = Pt(20)
 
 
 def _block(document: Document, node: SyntaxTreeNode, depth: int) -> None:
