@@ -5,9 +5,11 @@ from __future__ import annotations
 import asyncio
 from collections import Counter, defaultdict
 from dataclasses import dataclass
+from datetime import datetime
 from typing import TYPE_CHECKING, Any
 
 from workbench.agent.agent import Agent
+from workbench.agent.local.planner import planned_call
 from workbench.agent.recorded_pool import RecordedPool
 from workbench.agent.runtime import Runtime
 from workbench.agent.skills.library import Skills
@@ -102,7 +104,7 @@ class Rechecker:
                 step = next((step for step in before.steps if step.step == number and _reported(step)), None)
                 if step is None:
                     raise UsageError("No tool reported it, so there is no check to run again.")
-                skill, given = _entry(before, step)
+                skill, given = self._entry(before, step)
                 after = await self._again(before, step, skill, _without_placeholders(given))
             after = after.stored or after
             _require_same_checks(before, after, step.tool, self._runtime.gateway.listing.catalog)
@@ -114,6 +116,23 @@ class Rechecker:
         earlier = {(each.subject, each.kind) for old in before.steps for each in _reported(old)}
         found = [each for new in after.steps if new.tool == step.tool for each in _reported(new)]
         return [_compared(finding, found, earlier, " ".join(remarks), after.id) for finding in judged]
+
+    def _entry(self, trace: Trace, step: Step) -> tuple[str | None, Json]:
+        """The skill that led to a step and its input; or, for a call by itself, no skill and its arguments."""
+        if trace.kind == "skill":
+            return trace.skill, trace.detail.get("input") or {}
+        if "skill_step" not in step.detail or step.detail.get("by_model"):
+            return None, step.arguments or {}
+        if outermost := _outermost_skill(trace, step):
+            return outermost.tool, outermost.arguments or {}
+        planned = [call for each in trace.steps for call in each.detail.get("planned", ())]
+        if len(own := [call for call in planned if call["name"] == trace.skill]) == 1:
+            return trace.skill, own[0]["arguments"]
+        if not planned and trace.model == "local" and trace.skill:
+            # The person named the skill, and rules read its input from the request. They read it the same way again.
+            asked = datetime.fromtimestamp(trace.started_at, self._runtime.timezone)
+            return trace.skill, planned_call(self._skills[trace.skill].as_tool(), trace.request, asked).arguments
+        raise UsageError("Its trace does not hold the input of the skill that reported it.")
 
     async def _again(self, before: Trace, step: Step, skill: str | None, given: Json) -> Trace:
         live = self._runtime.gateway
@@ -127,22 +146,12 @@ class Rechecker:
             return run.finish("completed")
 
 
-def _entry(trace: Trace, step: Step) -> tuple[str | None, Json]:
-    """The skill that led to a step and its input; or, for a call by itself, no skill and its arguments."""
-    if trace.kind == "skill":
-        return trace.skill, trace.detail.get("input") or {}
-    if "skill_step" not in step.detail or step.detail.get("by_model"):
-        return None, step.arguments or {}
+def _outermost_skill(trace: Trace, step: Step) -> Step | None:
     by_number, outermost = {each.step: each for each in trace.steps}, None
     while step.parent in by_number and step.parent < step.step:
         step = by_number[step.parent]
         outermost = step if step.kind == "skill" else outermost
-    if outermost:
-        return outermost.tool, outermost.arguments or {}
-    planned = [call for each in trace.steps for call in each.detail.get("planned", ()) if call["name"] == trace.skill]
-    if len(planned) != 1:
-        raise UsageError("Its trace does not hold the input of the skill that reported it.")
-    return trace.skill, planned[0]["arguments"]
+    return outermost
 
 
 def _without_placeholders(given: Json) -> Any:

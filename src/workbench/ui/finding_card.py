@@ -11,10 +11,10 @@ from workbench.ui import kit, trace_view
 from workbench.ui.kit import Cell, Column, Markup, el, join
 
 COLUMNS = (
-    Column("severity", "Severity", "88px"),
+    Column("severity", "Severity", "116px"),
     Column("summary", "Finding"),
     Column("confidence", "Conf.", "56px", number=True),
-    Column("state", "State", "116px"),
+    Column("state", "State", "124px"),
 )
 STATE_NAMES = {
     "to_review": "To review",
