@@ -1,12 +1,28 @@
-"""Each notebook under test runs in a demo workspace of its own, as on a newcomer's machine."""
+"""How tests are shared among processes, and where notebooks run."""
 
 import tempfile
 
 import pytest
 
+_LONGEST = ("browser", "release", "cluster", "notebooks")
+
+
+def pytest_configure(config):
+    config.option.loadscopereorder = False
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(config, items):
+    """A file's tests share their servers, and all browser tests one JupyterLab. The longest start first."""
+    items.sort(key=lambda item: (*_LONGEST, item.path.parent.name).index(item.path.parent.name))
+    for item in items:
+        shared = item.path.parent if item.path.parent.name == "browser" else item.path
+        item.add_marker(pytest.mark.xdist_group(shared.relative_to(config.rootpath).as_posix()))
+
 
 @pytest.hookimpl(wrapper=True)
 def pytest_runtest_call(item):
+    """Each notebook runs in a demo workspace of its own, as on a newcomer's machine."""
     if item.path.suffix != ".ipynb":
         return (yield)
     with tempfile.TemporaryDirectory() as folder, pytest.MonkeyPatch.context() as patch:

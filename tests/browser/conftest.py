@@ -1,4 +1,4 @@
-"""One JupyterLab and one Chromium serve every browser test."""
+"""One JupyterLab and one Chromium serve every browser test. They end with the package: Playwright holds the loop."""
 
 import os
 import shutil
@@ -9,7 +9,7 @@ from playwright.sync_api import expect, sync_playwright
 from tests.support.lab import WAIT_MS, Lab, Tab, jupyter_lab, launch_chromium
 
 
-@pytest.fixture(scope="session")
+@pytest.fixture(scope="package")
 def browser():
     if not shutil.which("chromium"):
         (pytest.fail if os.environ.get("CI") == "true" else pytest.skip)("Chromium is not on PATH.")
@@ -18,7 +18,7 @@ def browser():
         yield launch_chromium(playwright)
 
 
-@pytest.fixture(scope="session")
+@pytest.fixture(scope="package")
 def lab_server(browser, tmp_path_factory):
     with jupyter_lab(tmp_path_factory.mktemp("lab")) as server:
         lab = Lab(browser, server)
