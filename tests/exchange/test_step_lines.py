@@ -120,6 +120,39 @@ def test_a_file_with_nothing_to_import_says_why(wb, tmp_path, data, said):
         wb.import_traces(tmp_path / "file")
 
 
+def test_a_field_of_any_wrong_type_is_a_bad_line_or_a_step_that_verifies(wb, lines):
+    chance, deep = random.Random(2), json.loads("[" * 300 + "]" * 300)
+    odd = [None, True, -1, 1e300, 1e-9, 10**30, "", "x", "\ud800", [], ["a"], {}, {"a": None}, deep]
+    facts = {
+        "started_at": T0,
+        "kind": "ask",
+        "skill": "s",
+        "status": "failed",
+        "detail": {},
+        "ended_at": T0,
+        "model": "m",
+    }
+    step = call("t", 1, ok=False, duration_ms=1, result=1, error="e", error_kind="timeout", parent=1, attempts=1)
+    step |= {"status": "failed", "origin": "live", "source": "s", "detail": {}, "model_text": "m", "trace": facts}
+    span = {"traceId": "ab" * 16, "spanId": "ab" * 8, "startTimeUnixNano": "1", "endTimeUnixNano": "2", "name": "n"}
+    span |= {"status": {"code": 2}, "attributes": [{"key": "gen_ai.tool.name", "value": {"stringValue": "a"}}]}
+    use = {"type": "tool_use", "id": "a", "name": "n", "input": {}}
+    message = {"role": "assistant", "content": [use], "usage": {"input_tokens": 1}, "model": "m", "timestamp": T0}
+
+    def spoiled(value):
+        if not isinstance(value, dict | list) or not value or chance.random() < 0.1:
+            return chance.choice(odd)
+        key = chance.choice(list(value) if isinstance(value, dict) else range(len(value)))
+        value = value.copy()
+        value[key] = spoiled(value[key])
+        return value
+
+    shapes = [[step | {"trace_id": n}, span | {"traceId": f"{n:032x}"}, {"messages": [message]}] for n in range(500)]
+    outcome = wb.import_traces(lines(*(json.dumps(spoiled(each)) for three in shapes for each in three)))
+    assert outcome.bad > 100 and outcome.steps == len(wb.steps()) > 100
+    assert wb.verify().ok and len(wb.traces()) == outcome.traces
+
+
 def test_findings_in_results_are_taken_up(wb, lines):
     wb.import_traces(lines(call("t", 1, result={"findings": [{"subject": "L-1", "kind": "fake"}]})))
     assert wb.findings()[["subject", "trace_id", "origin"]].values.tolist() == [["L-1", "t", "imported"]]

@@ -90,6 +90,8 @@ class _Import:
                     self._take(record, place)
                 except BadRecord as error:
                     self._note_bad(place, str(error))
+                except RecursionError:
+                    self._note_bad(place, "it is nested too deeply")
         except UsageError as error:
             if not self._good:
                 raise

@@ -79,7 +79,7 @@ def _facts(spans: dict[str, Span], steps: list[Step]) -> Json:
     turns = [step for step in steps if step.kind == "model"]
     root = next((span for span in spans.values() if not span.parent), None)
     asked = next(filter(None, (conventions.said(span, "input") for span in (*agents, *spans.values()))), None)
-    facts = {
+    facts: Json = {
         "request": asked or (root and root.name),
         "model": turns and turns[-1].tool,
         "answer": agents and conventions.said(agents[0], "output"),

@@ -124,7 +124,7 @@ class StepLines:
         if "source" in line and "origin" in line:
             return values.identifier(line["source"], "source").encode(errors="replace").decode()
         # Sixteen bits tell parallel calls apart, and give away nothing of a value that is redacted.
-        content = crc32(dumps((step.kind, step.tool, step.arguments, line.get("model_text"))).encode())
+        content = crc32(dumps((step.kind, step.tool, step.arguments, line.get("model_text")), sort=True).encode())
         when = "" if line.get("ts") is None else round(step.started_at * 1000)
         identity = f"{step.step} {when} {content & 0xFFFF:x}"
         if step.step >= 0:

@@ -94,8 +94,9 @@ class Questions:
             host.work = asyncio.create_task(call(host))
         else:
             return await call(host)
+        either: list[asyncio.Future[Any]] = [host.work, host.asked]
         try:
-            await asyncio.wait([host.work, host.asked], return_when=asyncio.FIRST_COMPLETED)
+            await asyncio.wait(either, return_when=asyncio.FIRST_COMPLETED)
         except asyncio.CancelledError:
             host.work.cancel()
             raise

@@ -49,7 +49,7 @@ class _Pipes:
 async def serve_stdio(server: ProxyServer) -> None:
     """Until the host closes its end."""
     pipes = _Pipes()
-    async with server.running(), stdio_server(cast(Any, pipes), cast(Any, pipes)) as streams:
-        await server.run(*streams, server.create_initialization_options())
+    async with server.running(), stdio_server(cast(Any, pipes), cast(Any, pipes)) as (incoming, outgoing):
+        await server.run(incoming, outgoing, server.create_initialization_options())
     if pipes.overflowed:
         raise WorkbenchError(f"The host sent a message of more than {MAX_MESSAGE_BYTES // 2**20} MB.")

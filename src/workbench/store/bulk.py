@@ -10,7 +10,7 @@ from typing import Any
 
 from workbench.core.finding import Finding, reported_findings
 from workbench.core.jsontext import Json
-from workbench.core.trace import CALL_KINDS, USAGE_ORIGINS, Step, Trace
+from workbench.core.trace import CALL_KINDS, USAGE_ORIGINS, Origin, Step, Trace
 from workbench.store import rows
 from workbench.store.chain import linked
 from workbench.store.database import Store, slots
@@ -130,7 +130,8 @@ class Loader:
 
     def _described(self, trace_id: str, trace: Trace | None, fresh: list[list[Any]], facts: Json) -> Trace:
         if trace is None:
-            start, origin = (fresh[0][_START], fresh[0][_ORIGIN]) if fresh else (facts["started_at"], "imported")
+            start = fresh[0][_START] if fresh else facts["started_at"]
+            origin: Origin = fresh[0][_ORIGIN] if fresh else "imported"
             name = self._redactor.text(self._file_name)
             trace = Trace(trace_id, "import", start, f"Imported from {name}", "completed", origin=origin)
             trace.detail[MARK] = name

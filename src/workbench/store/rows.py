@@ -64,7 +64,7 @@ def redacted_trace(trace: Trace, redactor: Redactor) -> Trace:
         result=_kept(trace.result, redactor),
         origin=trace.origin,
         model=trace.model and _text(trace.model, redactor),
-        skill=trace.skill,
+        skill=trace.skill and _text(trace.skill, redactor),
         catalog_hash=trace.catalog_hash,
         ended_at=None if trace.ended_at is None else float(trace.ended_at),
         detail={key: _kept(value, redactor) for key, value in trace.detail.items()},
