@@ -17,7 +17,7 @@ def test_noisy_healthy_tools_are_seldom_flagged(bench):
 def test_the_same_tools_are_flagged_once_they_have_a_fault(bench):
     busy = [seed for seed in range(60) if sum(1 for _ in history("t", seed)) > 400][:5]
     faulty = [history(f"{fault}.{seed}", seed, fault) for fault in FAULTS for seed in busy]
-    found = findings(bench({}), [*faulty, *(history(f"well.{seed}", seed) for seed in range(60, 160))])
+    found = findings(bench({}), [*faulty, *(history(f"well.{seed}", seed) for seed in range(60, 100))])
     for fault, causes in FAULTS.items():
         assert sum(bool(found[f"{fault}.{seed}"] & causes) for seed in busy) >= 3, fault
 

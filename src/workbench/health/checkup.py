@@ -182,7 +182,8 @@ class Checkup(Displayable):
             Card(**card | {"symptoms": [Symptom(**each) for each in card["symptoms"]], "use": Use(**card["use"])})
             for card in document["cards"]
         ]
-        return cls(**dict(document, cards=cards))
+        fields: Json = {**document, "cards": cards}
+        return cls(**fields)
 
 
 def _joined(sentences: list[str], language: str) -> str:
