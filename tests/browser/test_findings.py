@@ -87,7 +87,7 @@ def test_an_analyst_triages_with_the_keyboard_and_takes_the_selection_away(lab):
 
 
 def test_judging_carries_on_past_the_end_of_a_page(lab):
-    notebook = lab.new(SETUP, "%findings").run()
+    notebook = lab.new(SETUP, "%findings --kind counterfeit --since 2001-01-01").run()
     view = notebook.widget(1)
     view.locator("tr[data-id=f-09]").click()
     lab.page.keyboard.press("c")

@@ -99,7 +99,7 @@ class FindingExplorer(PagedTable):
         self._counter: threading.Thread | None = None
         self._stale = False
         source, query = StoredFindings(store, zone, since, until), {"filters": dict(filters or {})}
-        options = {"noun": "finding", "placeholder": "Search findings, evidence and notes", "expandable": False}
+        options: dict[str, Any] = {"noun": "finding", "placeholder": "Search findings and notes", "expandable": False}
         super().__init__(source, page_size=PAGE_SIZE, query=query, **options)
         self.actions = [
             {"name": "confirmed", "label": "Confirm", "key": "c"},

@@ -1,4 +1,5 @@
 import json
+import time
 
 import pandas as pd
 import pytest
@@ -90,6 +91,20 @@ def test_a_refused_alert_goes_to_review_and_is_sent_later(wb, call, data):
         robot.pages["/robot"] = (200, {}, b'{"errcode": 0}')
         assert call("send_alerts")["sent"] == 1
         assert "R-1" in robot.posted[-1]["text"]["content"]
+
+
+def test_the_alerts_that_a_flood_held_back_follow_by_themselves(call, data):
+    with site({"/hook": (200, {}, b"")}) as hook:
+        (data / "alerts.yaml").write_text(
+            f"{{channels: {{hook: {{kind: webhook, url: '{hook.url}/hook'}}}}, burst: 1, window: 1}}"
+        )
+        for number in range(4):
+            call("send_alerts", findings=[{"subject": "Velmora", "kind": "counterfeit", "key": f"flood-{number}"}])
+        deadline = time.monotonic() + 90
+        while len(sent := [alert["key"] for body in hook.posted for alert in body["data"]["alerts"]]) < 4:
+            assert time.monotonic() < deadline
+            time.sleep(0.05)
+        assert sent == [f"flood-{number}" for number in range(4)]
 
 
 def test_a_rule_change_shows_which_verdicts_flip_and_writes_nothing(wb, data):

@@ -116,7 +116,7 @@ class Folder:
 
     def _all_listings(self, paths: list[Path]) -> tuple[Export, dict[str, Json]]:
         """Of rows with one id, that of the file whose name sorts last stands."""
-        by_id, problems = {}, []
+        by_id, problems = dict[str, Json](), list[str]()
         for path in paths:
             try:
                 export = _export(path, _stamp(path))

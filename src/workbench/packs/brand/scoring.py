@@ -55,7 +55,7 @@ def assess(signals: Sequence[Signal], exposure: list[Json], rules: Rules) -> Ris
     # Each kind counts once, so that repeating a word does not raise the score.
     by_kind = {each.kind: each for each in sorted(standing or signals, key=_confidence)}
     strongest = sorted(by_kind.values(), key=lambda each: -getattr(weights, each.kind))
-    points, room = [], weights.severity_cap
+    points, room = list[Json](), weights.severity_cap
     for signal in strongest:
         given = min(weight := getattr(weights, signal.kind), room)
         capped = f" (capped at {weights.severity_cap} in all)" if given < weight else ""
