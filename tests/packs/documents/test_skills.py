@@ -121,7 +121,7 @@ def test_a_translation_is_checked_by_its_values(demo, server):
 
 def test_flagged_claims_become_findings(demo):
     trace = demo.run("checked-brief", {"topic": "checkout latency cache load test", "draft": FLAWED_DRAFT})
-    findings = demo.findings().query("trace_id == @trace.id")
+    findings = demo.findings().set_index("trace_id").loc[trace.id]
     assert sorted(findings.kind) == ["contradicted_claim", "contradicted_claim", "unsourced_claim"]
 
 
