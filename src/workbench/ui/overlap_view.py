@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from math import cos, pi, sin
 
 from workbench.core.display import static_html
 from workbench.core.jsontext import Json
@@ -13,7 +12,7 @@ from workbench.ui import kit
 from workbench.ui.kit import Cell, Markup, el, join
 
 MOST_GROUPS, MOST_IN_GROUP = 12, 8
-_WIDTH = 300
+_WIDTH, _ROW, _DOTS = 350, 26, 46
 
 
 @static_html.register
@@ -62,39 +61,23 @@ def _groups(pairs: Sequence[Json]) -> list[list[str]]:
 
 
 def _drawn(group: list[str], pairs: Sequence[Json]) -> Markup:
-    names = group[:MOST_IN_GROUP]
-    height = 96 if len(names) == 2 else 70 + 26 * len(names)
-    places = {
-        name: (_WIDTH / 2 + 72 * sin(turn), height / 2 - (height / 2 - 28) * cos(turn))
-        for index, name in enumerate(names)
-        for turn in [2 * pi * index / len(names)]
-    }
-    lines = [
-        el(
-            "line",
-            **{
-                f"{axis}{end}": f"{value:.0f}"
-                for end, at in enumerate(ends, 1)
-                for axis, value in zip("xy", at, strict=True)
-            },
-            cls=f"wb-{pair['advice']}",
-        )
-        for pair in pairs
-        if pair["tool"] in places and pair["other"] in places
-        for ends in [(places[pair["tool"]], places[pair["other"]])]
-    ]
+    """A tool a row, with an arc for each pair, so that no two labels can collide."""
+    rows = {name: 20 + _ROW * index for index, name in enumerate(group[:MOST_IN_GROUP])}
+    arcs = []
+    for pair in pairs:
+        if pair["tool"] in rows and pair["other"] in rows:
+            top, bottom = sorted((rows[pair["tool"]], rows[pair["other"]]))
+            bend = max(-10, _DOTS - 6 - (bottom - top) // 2)
+            curve = f"M{_DOTS},{top} C{bend},{top} {bend},{bottom} {_DOTS},{bottom}"
+            arcs.append(el("path", d=curve, fill="none", cls=f"wb-{pair['advice']}"))
     dots = [
         el(
             "g",
             el("title", name),
-            el("circle", cx=f"{x:.0f}", cy=f"{y:.0f}", r=5),
-            el("text", _label(name, x), x=f"{x:.0f}", y=f"{y + (-11 if y <= height / 2 else 19):.0f}"),
+            el("circle", cx=_DOTS, cy=y, r=4),
+            el("text", kit.shorten(name, 46), x=_DOTS + 10, y=y + 4),
         )
-        for name, (x, y) in places.items()
+        for name, y in rows.items()
     ]
-    return el("svg", lines, dots, width=_WIDTH, height=height, role="img", aria_label=f"Overlap of {', '.join(group)}")
-
-
-def _label(name: str, x: float) -> str:
-    most = 44 if abs(x - _WIDTH / 2) < 1 else 22
-    return name if len(name) <= most else "…" + name[1 - most :]
+    size = {"width": _WIDTH, "height": _ROW * len(rows) + 14}
+    return el("svg", arcs, dots, role="img", aria_label=f"Overlap of {', '.join(group)}", **size)
