@@ -17,7 +17,7 @@ ROOT = Path(__file__).parents[3]
 
 
 def git(folder, *words):
-    identity = ["-c", "user.name=测试", "-c", "user.email=a@example.com"]
+    identity = ["-c", "user.name=测试", "-c", "user.email=a@example.com", "-c", "safe.directory=*"]
     plain = os.environ | {"GIT_CONFIG_GLOBAL": os.devnull}
     return subprocess.check_output(["git", "-C", folder, *identity, *words], text=True, env=plain).split()
 
