@@ -18,8 +18,10 @@ demo, out = (Path(each).resolve() for each in sys.argv[1:])
 with tempfile.TemporaryDirectory() as folder, sync_playwright() as playwright, jupyter_lab(Path(folder)) as server:
     browser = launch_chromium(playwright)
     lab = Lab(browser, server)
+    lab.page.set_viewport_size({"width": 1280, "height": 1400})
     notebook = lab.new(
-        f"%load_ext workbench\nwb = %mcp connect --demo brand feedback --home {demo}",
+        f"%load_ext workbench\nwb = %mcp connect --demo brand feedback --home {demo}\n"
+        "wb.run('brand-check', {'listing': 'L-1057'});",
         "%%ask\nCheck listing L-1042 for brand abuse",
         "%mcp tools suggestion",
         "%%ask --new\n我建议增加夜间模式",

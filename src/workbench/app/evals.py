@@ -92,7 +92,13 @@ class EvalsApi(WithRuntime):
     def _evaluator(self) -> Evaluator:
         from workbench.evals.evaluator import Evaluator
 
-        return Evaluator(self.workspace, self.settings, self.store, self.loop, self._offered_tools, self._task)
+        return Evaluator(
+            self.workspace, self.settings, self.store, self.loop, self._offered_tools, self._task, self._successors
+        )
+
+    def _successors(self) -> dict[str, str | None]:
+        switches = self.gateway.switchboard.switches.items()
+        return {old: switch.rollout.new for old, switch in switches if switch.rollout.old_is_withdrawn}
 
     async def _task(self, request: str, model: str) -> Trace:
         from workbench.agent.agent import Question

@@ -29,6 +29,7 @@ from workbench.evals.functions import Function, FunctionSelector
 from workbench.evals.predictions import Predictions, StoredAnswers
 from workbench.evals.runner import Runner
 from workbench.evals.selector import Selector
+from workbench.evals.withdrawn import followed
 from workbench.models import LOCAL, open_model
 from workbench.store.database import Store
 from workbench.store.evals import TraceLabels
@@ -100,6 +101,8 @@ class Evaluator:
     #: The tools that a model would be offered now, and a sentence for each server that is down.
     live_tools: Callable[[], tuple[Catalog, list[str]]]
     run_agent: RunAgent
+    #: For each tool that a rollout has withdrawn, its successor; None if it is retired.
+    successors: Callable[[], dict[str, str | None]]
 
     def evaluate(
         self, request: Request, make_selector: Callable[[Request, Examples], Selector] | None = None
@@ -111,6 +114,9 @@ class Evaluator:
             said = request.predictions
             made = StoredAnswers(said, self.store.redactor) if isinstance(said, Evaluation) else Predictions(said)
         catalog, notes = self._catalog(request, written, earlier)
+        if request.tools is None and not earlier and catalog:
+            written, changes = followed(written, catalog, self.successors())
+            notes += changes
         try:
             cases = labels.resolved(written, catalog, made.names if made else ())
         except UsageError as error:

@@ -188,7 +188,9 @@ class _Reading:
         if each.type == "string" and each.kind is None and not (each.is_free_text or each.is_place or each.choices):
             kinds |= {"id", "path"}
         found = [m for m in self.unused if m.kind in kinds]
-        return found or [m for m in self.unused if each.kind == "id" and m.kind == "number"]
+        # An id may be a plain number, and an address a device's name where the description allows one.
+        other = "number" if each.kind == "id" else "id" if each.kind == "ip" and "name" in each.description else None
+        return found or [m for m in self.unused if m.kind == other]
 
     def _beside(self, mention: Mention, cues: set[str]) -> bool:
         before = self.request[max(0, mention.start - 40) : mention.start].lower().rstrip(" #:")
