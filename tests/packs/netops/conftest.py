@@ -34,8 +34,11 @@ class Campus:
 
 
 @pytest.fixture(scope="session")
-def _campus(tmp_path_factory):
-    with Workbench.demo(tmp_path_factory.mktemp("netops"), packs=["netops"]) as wb:
+def _campus(tmp_path_factory, server):
+    home = tmp_path_factory.mktemp("netops")
+    Workbench.demo(home, packs=["netops"]).close()
+    (home / "workbench.toml").write_text(server.toml)
+    with Workbench.demo(home, packs=["netops"]) as wb:
         yield Campus(wb)
 
 

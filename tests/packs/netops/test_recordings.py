@@ -18,11 +18,11 @@ RECORDINGS = {
     "h3c": ("switch/h3c-e528-2", "H3C"),
     "wlc": ("appliance/cisco-controller", "cisco_wlc"),
 }
-# Of the controller's 40 MB only these tables are served. The rest is mostly its clients.
-CONTROLLER_TABLES = (
-    b"1.3.6.1.2.1.",
-    b"1.3.6.1.4.1.14179.1.1.5.",
-    *(b"1.3.6.1.4.1.14179.2.2.%d." % n for n in (1, 2, 13, 14, 15, 16)),
+# Only these branches are served, as snmpsim is slow to index. The controller's 40 MB are mostly its clients.
+BRANCHES = (
+    *(b"1.3.6.1.2.1.%d." % n for n in (1, 2, 31)),
+    *(b"1.3.6.1.4.1.%s." % each for each in (b"9.9.48", b"9.9.109", b"2011.5.25.31", b"25506.2.6", b"14179.1.1.5")),
+    *(b"1.3.6.1.4.1.14179.2.2.%s." % each for each in (b"1", b"2", b"13", b"14.1.22", b"16")),
 )
 ENV = {
     **{f"NETOPS_{name.upper()}_SNMP_COMMUNITY": name for name in RECORDINGS},
@@ -46,7 +46,7 @@ def folder(tmp_path_factory):
     for name, (path, _) in RECORDINGS.items():
         with (files("snmpsim_data") / f"data/network/{path}.snmprec.bz2").open("rb") as packed:
             lines = bz2.decompress(packed.read()).splitlines(keepends=True)
-        kept = [line for line in lines if name != "wlc" or line.startswith(CONTROLLER_TABLES)]
+        kept = [line for line in lines if line.startswith(BRANCHES)]
         (folder / "played" / f"{name}.snmprec").write_bytes(b"".join(kept))
     return folder
 

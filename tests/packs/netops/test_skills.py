@@ -1,4 +1,5 @@
 import json
+import re
 import time
 
 import pytest
@@ -68,15 +69,15 @@ def test_thresholds_and_severities_are_the_operators(campus):
     ]
 
 
-def test_triage_goes_on_without_the_alarms_server_and_a_model_adds_advice(campus, bench, server):
+def test_triage_goes_on_without_the_alarms_server_and_a_model_adds_advice(campus, server):
     campus.inject("channel_change", "AP-3F-02")
-    servers = json.loads((campus.wb.home / "mcp.json").read_text())["mcpServers"]
-    servers["netops-alarms"]["args"][-1] = str(campus.data / "rules.yaml")
-    del servers["netops-lab"]
+    alarms = json.loads((campus.wb.home / "mcp.json").read_text())["mcpServers"]["netops-alarms"]
     server.script(Say("Move it back to channel 1, then measure again."))
-    with bench(servers, server.toml) as wb:
-        assert list(wb.servers.query("state == 'failed'")["name"]) == ["netops-alarms"]
-        trace = wb.run("wifi-triage", {"area": "floor 3"}, model="anthropic:test")
+    campus.wb.disconnect("netops-alarms")
+    try:
+        trace = campus.wb.run("wifi-triage", {"area": "floor 3"}, model="anthropic:test")
+    finally:
+        campus.wb.connect({"mcpServers": {"netops-alarms": alarms}})
     assert trace.status == "needs_review"
     assert all(words in trace.answer for words in ("moved to channel 6", "Could not be read: alarms", "measure again"))
 
@@ -85,8 +86,10 @@ def test_policies_prompts_probes_and_cases_fit_the_servers(campus):
     wb = campus.wb
     assert "pre-checked" in wb.read("netops://policy/changes").result
     assert {name.split(".")[-1] for name in wb.prompts["name"]} == {"inspection", "wifi_triage", "change_precheck"}
-    for probe in yaml.safe_load((PACK.folder / "probes.yaml").read_text("utf-8")):
-        assert wb.call(probe["tool"], probe["arguments"]).ok, probe
+    probed = {probe["tool"] for probe in yaml.safe_load((PACK.folder / "probes.yaml").read_text("utf-8"))}
+    reasons = wb.checkup().to_frame().set_index("tool")["reasons"]
+    passed = {tool.split(".")[-1] for tool, said in reasons.items() if re.search(r"\b(\d) of \1 probes passed", said)}
+    assert passed == probed
     metrics = wb.evaluate(PACK.folder / "cases.jsonl", selector="lexical", progress=False).metrics
     assert (metrics["errors"], metrics["accuracy"] > 0.5) == (0, True)
 
