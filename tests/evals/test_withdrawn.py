@@ -1,10 +1,12 @@
 import json
 
 import pandas as pd
+import pytest
 
 from tests.support.servers.launch import plain
 
 
+@pytest.mark.filterwarnings("ignore:The evidence is thin")
 def test_cases_follow_a_replaced_tool_and_leave_a_retired_one(bench, tmp_path):
     names = {"total": "Sum an order.", "sum_order": "Sum an order.", "fax": "Send a fax."}
     tools = [{"name": name, "description": text, "annotations": {"readOnlyHint": True}} for name, text in names.items()]

@@ -14,7 +14,7 @@ from workbench.evals.case import Case, Label
 def followed(
     cases: Sequence[Case], catalog: Catalog, successors: Mapping[str, str | None]
 ) -> tuple[list[Case], list[str]]:
-    """The cases with each withdrawn tool's successor in its place, and notes. One that needs a retired tool is left out.
+    """The cases with successors in place of withdrawn tools, and notes. One that needs a retired tool is left out.
 
     A case keeps its key, so that runs from before and after the change are still paired.
     """
