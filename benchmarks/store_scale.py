@@ -83,12 +83,15 @@ def importing(home, log, count):
 
 
 def opening(home, small):
+    with Workbench(small) as wb:
+        in_both = wb.trace().id
+
     def show(folder):
         with Workbench(folder) as wb:
-            wb.trace()._repr_html_()
+            wb.trace(in_both)._repr_html_()
 
-    large, tiny = (timed(lambda folder=folder: show(folder), 30)[0] * 1000 for folder in (home, small))
-    return f"open and show a trace: {large:.1f} ms; on a store of one trace {tiny:.1f} ms"
+    large, tiny = (timed(lambda folder=folder: show(folder), 30)[1] * 1000 for folder in (home, small))
+    return f"open and show a trace: {large:.1f} CPU ms; on a store of that trace alone {tiny:.1f} ms"
 
 
 def week(home):
@@ -130,7 +133,10 @@ def main():
         with tempfile.TemporaryDirectory() as scratch:
             log, small = Path(scratch, "log.jsonl"), Path(scratch, "small")
             home = options.keep if options.keep and count == options.steps[-1] else Path(scratch, "home")
-            write_log(log, 3)
+            write_log(log, 9)
+            lines = log.read_text("utf-8").splitlines()
+            first = json.loads(lines[0])["trace_id"]
+            log.write_text("\n".join(line for line in lines if first in line), "utf-8")
             with Workbench(small) as wb:
                 wb.import_traces(log)
             write_log(log, count)
