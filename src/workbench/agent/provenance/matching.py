@@ -134,7 +134,7 @@ class Matcher:
 
     def _derived(self, fact: Fact, agreeing: dict[Fact, Match | None]) -> Outcome | None:
         computed = self._computed(fact, agreeing)
-        return computed and Outcome(fact, "computed", computed)
+        return Outcome(fact, "computed", computed) if computed else None
 
     def _holder(self, other: Match, agreeing: dict[Fact, Match | None]) -> Fact | None:
         return next((fact for fact in agreeing if other.fact and fact.agrees_with(other.fact)), None)
