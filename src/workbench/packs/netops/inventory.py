@@ -5,6 +5,7 @@ from __future__ import annotations
 import ipaddress
 import os
 import re
+import unicodedata
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -106,7 +107,7 @@ def _device(row: Row, vendors: dict[str, Vendor]) -> Device:
         raise row.error(f'snmp_version is "{version[:20]}"; give 2c or 3')
     if not re.fullmatch(r"[A-Za-z][A-Za-z0-9_-]*|", row.text("credentials")):
         raise row.error("credentials names a set of environment variables, such as core; it is not a password")
-    role = row.text("role").casefold()
+    role = unicodedata.normalize("NFKC", row.text("role")).casefold()
     return Device(
         name=row.text("name") or ip,
         ip=ip,
