@@ -189,3 +189,8 @@ def test_an_empty_folder_says_what_it_lacks(own, data):
     assert own.call("search_documents", {"query": "anything"}).result["count"] == 0
     assert "no git repository" in own.call("recent_changes").error
     assert "no ticket export" in own.call("search_tickets").error
+
+
+def test_the_probes_pass_on_the_sample_data(demo):
+    grades = demo.checkup().to_frame()
+    assert grades.probes.sum() == grades.probes_passed.sum() == 8
