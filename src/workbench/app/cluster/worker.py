@@ -129,7 +129,7 @@ def run_rows(blueprint: Blueprint, task: RowsTask) -> RowsDone | None:
     """None when an earlier try of this task has written: the caller must first take in its journal."""
     from distributed import get_client
 
-    journal = Journal(get_client(), blueprint.space, task.name)  # type: ignore[no-untyped-call]
+    journal = Journal(get_client(), blueprint.space, task.name)
     if journal.entries():
         return None
     with bench_for(blueprint, task.rollouts) as bench:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from dataclasses import asdict
 from pathlib import Path
+from typing import Any
 
 import click
 
@@ -22,7 +23,7 @@ from workbench.cli.common import echo_json, home_option, json_option, open_workb
 @click.option("--notify", is_flag=True, help="Send its summary to the channels in [notify].")
 @home_option
 @json_option
-def command(name: str, pairs: list[tuple[str, str]], home: Path | None, as_json: bool, **options: object) -> None:
+def command(name: str, pairs: list[tuple[str, str]], home: Path | None, as_json: bool, **options: Any) -> None:
     """Write a report as one HTML file. NAME is weekly-audit, another template's name, or a notebook of your own."""
     from workbench.reports.template import typed
 

@@ -46,8 +46,8 @@ def checkup(week: Week) -> Section:
         for row in ailing
     ]
     columns = say.columns("Tool|Grade|Before|Why|What to do", "工具|等级|此前|原因|建议")
-    for line_of_table in () if previous else (columns, *rows):
-        del line_of_table[2]
+    if previous is None:
+        columns, rows = columns[:2] + columns[3:], [row[:2] + row[3:] for row in rows]
     counts = {grade: len(graded[grade]) for grade in names if graded[grade]}
     body = [
         kit.el(

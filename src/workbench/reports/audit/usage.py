@@ -193,10 +193,9 @@ def _failures(week: Week) -> kit.Markup | None:
 def _actions(week: Week, now: pd.DataFrame, before: pd.DataFrame) -> Iterator[Action]:
     say, old, calls = week.say, before.to_dict("index"), week.calls
     faults = calls[~calls["ok"] & ~calls["error_kind"].isin(REFUSALS)].groupby("tool")["error"]
-    counts = faults.size().sort_values(ascending=False)
+    counts, totals = faults.size().sort_values(ascending=False), now["calls"].to_dict()
     for tool, failed in counts.items():
-        row, was = now.loc[str(tool)], old.get(tool)
-        total = int(row["calls"])
+        total, was = totals[tool], old.get(tool)
         fell = was and clearly_lower(total - failed, total, was["ok"], was["calls"])
         if fell or (failed >= _ENOUGH_CALLS and failed >= total / 5):
             message = kit.shorten(str(faults.get_group(tool).fillna("").value_counts().index[0]), 110)
