@@ -111,7 +111,7 @@ def test_a_file_as_it_is_really_saved(wb, other, lines, tmp_path, saved):
         (b"a,b\n1,2\n", "line 1: it is not JSON"),
         ('{"model_text": "订单"}'.encode("gbk"), "save the file as UTF-8"),
         (b'[{"model_text": ', "breaks off"),
-        (gzip.compress(b"{}" * 999)[:20], "cut short"),
+        (gzip.compress(b"{}" * 999, mtime=0)[:20], "cut short"),
     ],
 )
 def test_a_file_with_nothing_to_import_says_why(wb, tmp_path, data, said):

@@ -71,7 +71,8 @@ class Overview:
 
     def _facet(self, name: str) -> Markup:
         tally, chosen = self.tallies[name], self.selection.filters.get(name)
-        values = [level for level in SEVERITIES if level in tally] if name == "severity" else list(tally)[:BARS]
+        levels: list[str] = [level for level in SEVERITIES if level in tally]
+        values = levels if name == "severity" else list(tally)[:BARS]
         if chosen and chosen not in values:
             values[BARS - 1 :] = [chosen]
         bars = []
