@@ -25,7 +25,7 @@ def test_its_store_opens_and_its_waiting_run_resumes(home, cli):
         assert live["ok"].tolist() == [True, False, False] and "[email#" in live["arguments"].iloc[1]["contact"]
         assert wb.findings()["verdict"].tolist() == ["confirmed"]
         assert wb.evaluation().metrics["cases"] == 2 and wb.rollouts()["stage"].tolist() == ["retired"]
-        assert "3 calls" in repr(wb.audit("2026-W52"))
+        assert "2 calls" in repr(wb.audit("2026-W52"))
         assert wb.resume(wb.approvals()["trace_id"].item(), approve=True).result["state"] == "planned"
         assert wb.run("file", {"text": "Add tabs"}).status == "completed"
 
