@@ -1,8 +1,12 @@
 """How tests are shared among processes, and where notebooks run."""
 
+import os
 import tempfile
 
 import pytest
+
+# The tests already fill every core, and idle BLAS threads would spin against them.
+os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 
 _LONGEST = ("browser", "release", "cluster", "notebooks")
 

@@ -24,8 +24,7 @@ def detections(week: Week) -> Section:
         return Section("detections", title, say("Nothing was detected.", "没有检测结果。"))
     high = now[now["severity"] == "high"]
     line = say(
-        f"There were {counted(len(now), 'finding')}, {len(high):,} of high severity ({len(before):,} findings the week "
-        "before).",
+        f"{counted(len(now), 'finding')} came up ({len(before):,} the week before), {len(high):,} of high severity.",
         f"共有 {len(now):,} 项发现，其中 {len(high):,} 项为高危（上周共 {len(before):,} 项）。",
     )
     counts = before["kind"].value_counts()
