@@ -15,7 +15,6 @@ from mcp.client.auth.extensions.client_credentials import SignedJWTParameters
 from workbench.client.request import CURRENT
 from workbench.config.servers import OAuthConfig, ServerConfig
 from workbench.config.workspace import Workspace
-from workbench.core.jsontext import content_hash
 
 _CLIENT_NAME = "MCP Analyst Workbench"
 
@@ -57,8 +56,7 @@ class SignIn(httpx2.Auth):
     def _user(self, settings: oauth.ServerSettings) -> oauth.UserAuth:
         app = oauth.OAuthApp(
             _CLIENT_NAME,
-            # The SDK keeps one client for each issuer, and two servers of one issuer may have their own.
-            store=oauth.FileOAuthStore(self._workspace.state("oauth", content_hash(self._name)), encryption_key=None),
+            store=oauth.FileOAuthStore(self._workspace.state("oauth"), encryption_key=None),
             authorization_handler=self._ask,
             client_metadata_url=self._options.client_metadata_url,
             server_settings={self._url: settings},

@@ -61,6 +61,8 @@ class Authorisation:
             "refresh_token": form.get("refresh_token") in self.refresh,
             "client_credentials": (form.get("client_id"), form.get("client_secret")) in CLIENTS.items(),
         }
+        if form["grant_type"] == "client_credentials" and not valid["client_credentials"]:
+            return JSONResponse({"error": "invalid_client"}, 401)
         if not valid[form["grant_type"]]:
             return JSONResponse({"error": "invalid_grant"}, 400)
         self.grants.append(form["grant_type"])
