@@ -66,7 +66,7 @@ def checkup(week: Week) -> Section:
         text = say(
             f"Follow the checkup's advice for {counted(len(rest), 'tool')}: ", f"按体检建议处理 {len(rest)} 个工具："
         )
-        actions.append(Action(Urgency.THIS_WEEK, text + listed))
+        actions.append(Action(Urgency.THIS_WEEK, text + listed + say(".", "。") * (len(rest) <= 3)))
     return Section("checkup", title, line, body, actions + [due] * (latest.made_at < start), leads=True)
 
 
