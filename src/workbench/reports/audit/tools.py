@@ -75,7 +75,7 @@ def _said(sentences: object, most: int = 4) -> str:
 
 
 def catalog(week: Week) -> Section:
-    say, changes = week.say, record.catalog_changes(week.store, *week.period.bounds)
+    say, changes = week.say, record.catalog_changes(week.store, *week.period.bounds, week.say.language)
     title = say("Catalog changes", "工具目录变更")
     if changes.empty:
         return Section("catalog", title, say("No change to a tool's definition was seen.", "未发现工具定义变更。"))
@@ -118,5 +118,5 @@ def rollouts(week: Week) -> Section:
     return Section("rollouts", title, line, table, actions, leads=bool(actions))
 
 
-def _when(week: Week, at: float | datetime) -> str:
-    return kit.moment(at.timestamp() if isinstance(at, datetime) else at, week.period.zone)[:16]
+def _when(week: Week, at: datetime) -> kit.Markup:
+    return kit.el("span", kit.moment(at.timestamp(), week.period.zone)[:16], style="white-space:nowrap")
