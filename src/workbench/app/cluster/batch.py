@@ -11,7 +11,7 @@ from typing import Any
 from workbench.agent.batch import Batch
 from workbench.agent.batch_rows import Item, skill_input
 from workbench.app.base import Base
-from workbench.app.cluster.connection import chunk_size, connected, first_done
+from workbench.app.cluster.connection import connected, first_done, worker_count
 from workbench.app.cluster.journal import Journal, record_lost
 from workbench.app.cluster.worker import Blueprint, RowsDone, RowsTask, run_rows
 from workbench.core.jsontext import Json
@@ -59,10 +59,11 @@ class _Spread:
                 self._take_in(journal)
         self._batch.forget_if_fresh(items)
         self._waiting.extend(items)
-        size = chunk_size(len(items), self._client, _MOST_ROWS_A_TASK)
+        # Small enough to keep every worker busy to the end, and large enough that scheduling costs little.
+        size = max(1, min(_MOST_ROWS_A_TASK, len(items) // (4 * worker_count(self._client))))
         try:
             while self._waiting or self._out:
-                room = 2 * max(len(self._client.nthreads()), 1) - len(self._out)
+                room = 2 * worker_count(self._client) - len(self._out)
                 for _ in range(room):
                     self._send(size)
                 self._collect()

@@ -41,9 +41,9 @@ def connected(workbench: Base, scheduler: Any) -> Iterator[tuple[Any, Blueprint]
                 client.run(release, blueprint.id, on_error="ignore")
 
 
-def chunk_size(items: int, client: Any, most: int) -> int:
-    """Small enough to keep every worker busy to the end, and large enough that scheduling costs little."""
-    return max(1, min(most, items // (4 * max(len(client.nthreads()), 1))))
+def worker_count(client: Any) -> int:
+    """At least one: a worker that died may be about to come back."""
+    return max(len(client.nthreads()), 1)
 
 
 def first_done(futures: list[Any]) -> list[Any]:

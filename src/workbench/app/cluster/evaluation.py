@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
 
-from workbench.app.cluster.connection import connected, first_done
+from workbench.app.cluster.connection import connected, first_done, worker_count
 from workbench.app.cluster.worker import Blueprint, bench_for
 from workbench.app.evals import EvalsApi
 from workbench.core.catalog import Catalog
@@ -49,7 +49,7 @@ class SpreadSelector(Selector):
     def answer(self, ask: Ask) -> None:
         store = self._workbench.store
         with connected(self._workbench, self._scheduler) as (client, blueprint):
-            size = -(-len(ask.cases) // (_TASKS_A_WORKER * max(len(client.nthreads()), 1)))
+            size = -(-len(ask.cases) // (_TASKS_A_WORKER * worker_count(client)))
             scored = frozenset(gist(case.request) for case in ask.cases)
             share = _Share(self._request, self._examples, (), ask.catalog, scored, transfer.rollouts_of(store))
             out = {}
