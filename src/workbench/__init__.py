@@ -6,6 +6,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 from workbench.core.errors import WorkbenchError
+from workbench.core.startup import defer_iri_grammar
 from workbench.core.version import VERSION
 
 if TYPE_CHECKING:
@@ -13,6 +14,8 @@ if TYPE_CHECKING:
 
 __all__ = ["Workbench", "WorkbenchError"]
 __version__ = VERSION
+
+defer_iri_grammar()
 
 
 def __getattr__(name: str) -> Any:

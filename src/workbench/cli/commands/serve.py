@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 from importlib import import_module
 from pathlib import Path
 
@@ -9,6 +10,7 @@ import click
 
 from workbench import packs
 from workbench.core.errors import UsageError
+from workbench.core.startup import collection_paused
 
 
 @click.command("serve")
@@ -32,6 +34,8 @@ def command(name: str, part: str | None, data: Path | None) -> None:
     if part is not None and part not in pack.parts:
         known = f"Its parts are {', '.join(pack.parts)}." if pack.parts else "Give its folder with --data."
         raise UsageError(f'The {name} pack has no part "{part}". {known}')
-    server = import_module(f"workbench.packs.{name}.server").build(folder, part)
+    with collection_paused():
+        server = import_module(f"workbench.packs.{name}.server").build(folder, part)
+        gc.freeze()
     server.publish_skills(pack.folder / "skills")
     server.run("stdio")
