@@ -3,7 +3,6 @@ from datetime import UTC, datetime
 
 import pytest
 
-from tests.support.servers.launch import general
 from workbench import WorkbenchError
 from workbench.agent.local.filling import fill
 
@@ -57,8 +56,8 @@ def test_arguments_are_read_and_never_guessed(request_, properties, expected):
     assert [each.name for each in missing] == [name for name in properties if name not in expected]
 
 
-def test_it_works_on_a_third_party_server_and_asks_for_what_is_missing(bench):
-    wb = bench({"time": {"command": sys.executable, "args": ["-m", "mcp_server_time"]}, "kit": general()})
+def test_it_works_on_a_third_party_server_and_asks_for_what_is_missing(bench, kit):
+    wb = bench({"time": {"command": sys.executable, "args": ["-m", "mcp_server_time"]}, "kit": kit})
     trace = wb.ask("What time is it in Tokyo right now?")
     assert (trace.status, trace.model, trace.result["timezone"]) == ("completed", "local", "Asia/Tokyo")
     assert wb.ask("And in Paris?", after=trace).result["timezone"] == "Europe/Paris"

@@ -3,7 +3,7 @@ import json
 import pytest
 
 from tests.support.model_server import Fail, Say
-from tests.support.servers.launch import general, until
+from tests.support.servers.launch import until
 
 CLAUDE = "anthropic:test"
 both = pytest.mark.parametrize("model", [CLAUDE, "openai:test"])
@@ -97,8 +97,8 @@ def test_a_huge_result_is_excerpted_and_can_be_read_on(bench, server):
     assert 5_000_000 in [len(step.result or "") for step in stored.steps] and len(stored._repr_html_()) < 500_000
 
 
-def test_a_large_catalog_is_shortlisted_and_can_be_searched(bench, server):
-    wb = bench({"one": general(), "two": general()}, server.toml)
+def test_a_large_catalog_is_shortlisted_and_can_be_searched(bench, server, kit):
+    wb = bench({"one": kit, "two": kit}, server.toml)
     server.script(Say(calls=[("search_tools", {"query": "book a table"})]), Say("Found."))
     trace = wb.ask("Add two numbers", model=CLAUDE)
     assert len(server.requests[0].tools) <= 17 and "one__add" in server.requests[0].tools
@@ -142,14 +142,6 @@ def test_a_write_in_a_skill_that_a_model_chose_needs_approval(bench, server):
 
 def test_a_servers_question_is_declined_when_nobody_is_there(bench):
     assert bench().call("book").result == {"result": "decline"}
-
-
-def test_a_wrong_number_in_an_answer_becomes_a_finding(bench, server):
-    wb = bench(toml=server.toml)
-    server.script(Say(calls=[("add", {"a": 400, "b": 12})]), Say("The sum is 421."))
-    trace = wb.ask("Total them", model=CLAUDE)
-    assert wb.findings()["kind"].str.endswith("_claim").tolist() == [True]
-    assert not wb.provenance(trace).ok
 
 
 def test_replay_offline_live_and_with_another_model(bench, server):

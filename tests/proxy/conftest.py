@@ -1,19 +1,23 @@
-"""The proxy as a real process, and the SDK's client as its host."""
+"""The proxy on a loopback port, and the SDK's client as its host."""
 
+import asyncio
 import json
 import os
 import signal
 import subprocess
 import sys
+import threading
 from contextlib import contextmanager
 from functools import partial
 
 import pytest
 from anyio.from_thread import start_blocking_portal
-from mcp import Client, StdioServerParameters, stdio_client
+from mcp import Client
 
 from tests.support.servers.launch import until
 from workbench import Workbench
+from workbench.app.proxy import Proxying
+from workbench.proxy.http import Address, serve_http
 
 
 class Host:
@@ -36,9 +40,31 @@ class Proxy:
         self.home, self.log = home, home / "proxy.log"
         self.command = [sys.executable, "-m", "workbench", "proxy", "--home", str(home)]
         self.wb = Workbench(home)
-        self.process = self.url = None
+        self.process = self.thread = self.url = None
+        self._stopping = threading.Event()
+
+    def listen_here(self, *, search=False):
+        """In a thread, which starts at once and logs to ``caplog``."""
+        address = Address.parse("0", None)
+        listener = address.listen()
+        self.url = f"http://127.0.0.1:{listener.getsockname()[1]}/mcp"
+
+        async def transport(server):
+            serving = asyncio.create_task(serve_http(server, address, listener))
+            await asyncio.to_thread(self._stopping.wait)
+            serving.cancel()
+            await asyncio.wait([serving])
+
+        def serve():
+            with listener, Proxying(self.home) as proxying:
+                proxying.serve(transport, search=search)
+
+        self.thread = threading.Thread(target=serve)
+        self.thread.start()
+        return self
 
     def listen(self, *flags, **environment):
+        """As the command, in a process of its own."""
         with self.log.open("w") as log:
             self.process = subprocess.Popen(
                 [*self.command, "--http", "0", *flags], stderr=log, env={**os.environ, **environment}
@@ -47,16 +73,16 @@ class Proxy:
         return self
 
     @contextmanager
-    def host(self, *flags, target=None, **options):
-        """Over HTTP once it listens; before that, on a process of its own over stdio."""
-        with start_blocking_portal() as portal, self.log.open("a") as log:
-            parameters = StdioServerParameters(command=self.command[0], args=[*self.command[1:], *flags])
-            target = target or self.url or stdio_client(parameters, errlog=log)
-            with portal.wrap_async_context_manager(Client(target, **{"cache": None, **options})) as client:
-                yield Host(portal, client)
+    def host(self, target=None, **options):
+        client = Client(target or self.url, **{"cache": None, **options})
+        with start_blocking_portal() as portal, portal.wrap_async_context_manager(client):
+            yield Host(portal, client)
 
     def stop(self):
         self.wb.close()
+        if self.thread:
+            self._stopping.set()
+            self.thread.join()
         if self.process:
             self.process.send_signal(signal.SIGTERM)
             return self.process.wait(60)

@@ -212,8 +212,7 @@ def test_a_call_that_the_host_cannot_ask_about_is_held_for_the_notebook(connect,
 def test_the_weekly_audit_counts_the_proxied_calls(proxy):
     with proxy.host() as host:
         host.text("kit__fail")
-    html = proxy.wb.report("weekly-audit").html.read_text("utf-8")
-    assert "kit.fail" in html
+    assert "kit.fail" in proxy.wb.audit()._repr_html_()
 
 
 def test_a_web_page_cannot_call_a_proxy_that_has_no_token(proxy):

@@ -13,7 +13,7 @@ import psutil
 import pytest
 from mcp.client.streamable_http import streamable_http_client
 
-from tests.support.servers.launch import NODE_MODULES, general, npm_server, plain, until
+from tests.support.servers.launch import NODE_MODULES, npm_server, plain, until
 from workbench.core.errors import UsageError
 from workbench.proxy.http import Address
 
@@ -37,7 +37,7 @@ def test_the_typescript_client_is_served_and_its_calls_are_recorded(proxies):
 
 
 def test_a_pause_ends_a_trace_but_a_traceparent_continues_it(proxies):
-    proxy = proxies({"kit": plain()}, "[proxy]\npause = 0.05")
+    proxy = proxies({"kit": plain()}, "[proxy]\npause = 0.05").listen_here()
     meta = {"traceparent": f"00-{'ab' * 16}-00f067aa0ba902b7-01"}
     with proxy.host() as host:
         for _ in range(2):
@@ -51,7 +51,7 @@ def test_a_pause_ends_a_trace_but_a_traceparent_continues_it(proxies):
 
 
 def test_a_rollout_that_another_process_moves_is_followed(proxies):
-    proxy, told = proxies({"kit": plain("--tools", 2)}), []
+    proxy, told = proxies({"kit": plain("--tools", 2)}).listen_here(), []
 
     async def on_message(message):
         told.append(type(message).__name__)
@@ -64,15 +64,18 @@ def test_a_rollout_that_another_process_moves_is_followed(proxies):
         assert offered & {"kit__tool_0", "kit__tool_1"} == {"kit__tool_0"}
 
 
-def test_search_offers_two_tools_that_reach_the_rest(proxies):
-    proxy = proxies({"kit": general(), "many": plain("--tools", 100)}, '[policy]\ndeny = ["kit.crash"]')
-    with proxy.host("--search") as host:
+def test_search_offers_two_tools_that_reach_the_rest(proxies, tmp_path):
+    add = {"name": "add", "description": "Add two numbers.", "inputSchema": {"type": "object", "required": ["a", "b"]}}
+    (tmp_path / "tools.json").write_text(json.dumps([add]))
+    servers = {"kit": plain("--catalog", tmp_path / "tools.json", "--tools", 20)}
+    proxy = proxies(servers, '[policy]\ndeny = ["kit.crash"]').listen_here(search=True)
+    with proxy.host() as host:
         assert [tool.name for tool in host.list_tools().tools] == ["search_tools", "call_tool"]
         found = json.loads(host.text("search_tools", query="add two numbers", limit=3))["tools"]
         assert (len(found), found[0]["name"], found[0]["inputSchema"]["required"]) == (3, "kit__add", ["a", "b"])
         result = host.call_tool("call_tool", {"name": "kit__add", "arguments": {"a": 2, "b": 3}})
-        assert result.structured_content == {"sum": 5}
-        assert "kit__crash" not in host.text("search_tools", query="exit in the middle of the call")
+        assert json.loads(result.content[0].text) == {"tool": "add", "arguments": {"a": 2, "b": 3}}
+        assert "kit__crash" not in host.text("search_tools", query="the crash tool")
         assert host.call_tool("call_tool", {"name": "kit__crash"}).is_error
         assert host.text("search_tools").startswith("invalid_arguments")
     assert [step.tool for step in proxy.wb.trace().steps if step.kind == "call_tool"] == ["kit.add", "kit.crash"]
@@ -107,29 +110,31 @@ def test_a_workspace_with_no_servers_is_refused(cli, tmp_path):
     assert refused.exit_code == 2 and "no servers" in refused.output
 
 
-def test_a_proxy_that_lists_itself_does_not_start_itself_for_ever(proxies):
+def test_a_proxy_that_lists_itself_does_not_start_itself_for_ever(proxies, caplog):
     proxy = proxies({})
     itself = {"command": proxy.command[0], "args": proxy.command[1:], "protocol": "legacy"}
     (proxy.home / "mcp.json").write_text(json.dumps({"mcpServers": {"kit": plain(), "itself": itself}}))
-    with proxy.host() as host:
+    with proxy.listen_here().host() as host:
         assert "x" in host.text("kit__echo", text="x")
-        until(lambda: "one of its own servers" in proxy.log.read_text())
+        until(lambda: "one of its own servers" in caplog.text)
+    proxy.stop()
 
 
-def test_calls_go_on_while_the_store_is_locked_and_are_recorded_afterwards(proxies):
+def test_calls_go_on_while_the_store_is_locked_and_are_recorded_afterwards(proxies, caplog):
     proxy = proxies({"kit": plain()}, "[proxy]\nbacklog = 8")
     with closing(sqlite3.connect(proxy.wb.store.path, isolation_level=None)) as other:
         other.execute("BEGIN IMMEDIATE")
-        with proxy.host() as host:
+        with proxy.listen_here().host() as host:
             results = [host.call_tool("kit__echo", {"text": str(number)}) for number in range(4)]
             assert [result.is_error for result in results] == [False, False, False, True]
             assert "locked" in results[0].meta["workbench/not_yet_recorded"]
             assert "was not made" in results[3].content[0].text
-            assert "wait in memory" in proxy.log.read_text()
+            assert "wait in memory" in caplog.text
 
             other.rollback()
-            until(lambda: "works again" in proxy.log.read_text())
+            until(lambda: "works again" in caplog.text)
             assert "workbench/not_yet_recorded" not in (host.call_tool("kit__echo", {"text": "4"}).meta or {})
+    proxy.stop()
     assert [step.arguments["text"] for step in proxy.wb.trace().steps] == ["0", "1", "2", "4"]
     assert proxy.wb.verify().ok
 

@@ -63,8 +63,10 @@ async def sleep(seconds: float, label: str = "sleep") -> str:
 
 
 @server.tool(annotations=READ)
-async def events() -> dict[str, list[str]]:
+async def events(forget: bool = False) -> dict[str, list[str]]:
     """List what has happened on this server."""
+    if forget:
+        seen.clear()
     return {"events": seen}
 
 
