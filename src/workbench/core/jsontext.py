@@ -12,18 +12,25 @@ import orjson
 
 Json = dict[str, Any]
 
-_OPTIONS = orjson.OPT_NON_STR_KEYS | orjson.OPT_SERIALIZE_NUMPY
+_OPTIONS = [
+    [orjson.OPT_NON_STR_KEYS | orjson.OPT_SERIALIZE_NUMPY | sort | indent for indent in (0, orjson.OPT_INDENT_2)]
+    for sort in (0, orjson.OPT_SORT_KEYS)
+]
 
 
 def dumps(value: Any, *, sort: bool = False, indent: bool = False) -> str:
     """JSON text with Chinese left readable. A value that JSON lacks becomes its ``str``."""
-    options = _OPTIONS | (orjson.OPT_SORT_KEYS if sort else 0) | (orjson.OPT_INDENT_2 if indent else 0)
+    return encoded(value, sort=sort, indent=indent).decode()
+
+
+def encoded(value: Any, *, sort: bool = False, indent: bool = False) -> bytes:
+    """``dumps`` in UTF-8."""
     try:
-        return orjson.dumps(value, default=str, option=options).decode()
+        return orjson.dumps(value, str, _OPTIONS[sort][indent])
     except orjson.JSONEncodeError:
         # Valid JSON that orjson declines: integers past 64 bits, and lone surrogates.
         text = json.dumps(value, default=str, sort_keys=sort, indent=2 if indent else None, ensure_ascii=False)
-        return text.encode(errors="replace").decode()
+        return text.encode(errors="replace")
 
 
 def loads(text: str | bytes) -> Any:
@@ -33,7 +40,7 @@ def loads(text: str | bytes) -> Any:
 
 def content_hash(value: Any) -> str:
     """A short hash that is equal for equal JSON values, whatever their key order."""
-    return hashlib.sha256(dumps(value, sort=True).encode()).hexdigest()[:16]
+    return hashlib.sha256(encoded(value, sort=True)).hexdigest()[:16]
 
 
 def differences(old: Any, new: Any, *, ignore: Container[str] = (), most: int = 8) -> list[str]:

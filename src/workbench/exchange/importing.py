@@ -69,7 +69,7 @@ class _Import:
 
     def run(self) -> Imported:
         loader, outcome = self._loader, self._outcome
-        with closing(self._spans):
+        with closing(loader), closing(self._spans):
             if self._path.suffix.lower() in (".html", ".docx"):
                 self._take_pack()
             else:

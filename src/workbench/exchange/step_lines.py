@@ -7,7 +7,7 @@ from datetime import tzinfo
 from typing import Any
 from zlib import crc32
 
-from workbench.core.jsontext import Json, content_hash, dumps
+from workbench.core.jsontext import Json, content_hash, encoded
 from workbench.core.trace import CALL_KINDS, Step, StepKind, Trace
 from workbench.exchange import values
 from workbench.exchange.values import BadRecord
@@ -112,7 +112,9 @@ class StepLines:
         return step
 
     def _trace_id(self, line: Json) -> str:
-        if (given := line.get("trace_id")) not in (None, ""):
+        if (given := line.get("trace_id")) and given == self._named:
+            return self._named
+        if given not in (None, ""):
             self._named = values.identifier(given, "trace_id")
         if self._named and (given not in (None, "") or not (line.get("action") or self._unnamed)):
             return self._named
@@ -124,7 +126,7 @@ class StepLines:
         if "source" in line and "origin" in line:
             return values.identifier(line["source"], "source").encode(errors="replace").decode()
         # Sixteen bits tell parallel calls apart, and give away nothing of a value that is redacted.
-        content = crc32(dumps((step.kind, step.tool, step.arguments, line.get("model_text")), sort=True).encode())
+        content = crc32(encoded((step.kind, step.tool, step.arguments, line.get("model_text")), sort=True))
         when = "" if line.get("ts") is None else round(step.started_at * 1000)
         identity = f"{step.step} {when} {content & 0xFFFF:x}"
         if step.step >= 0:
@@ -141,6 +143,8 @@ class StepLines:
 
 def _kind(line: Json) -> StepKind:
     action = line.get("action")
+    if action == "call_tool":
+        return "call_tool"
     if not action:
         if line.get("tool") or line.get("uri"):
             return "call_tool" if line.get("tool") else "read_resource"

@@ -2,8 +2,11 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass, field, replace
 from functools import lru_cache
+from math import nan
 from operator import itemgetter
 from sqlite3 import Connection
 from typing import Any
@@ -15,7 +18,6 @@ from workbench.store import rows
 from workbench.store.chain import linked
 from workbench.store.database import Store, slots
 from workbench.store.findings import Findings
-from workbench.store.recorder import INSERT_TRACE
 from workbench.store.rows import STEP_FIELDS, TRACE_FIELDS
 
 #: A batch holds the write lock for about a tenth of a second, which a kernel or a proxy can wait for.
@@ -24,9 +26,9 @@ _BATCH_CHARACTERS = 16_000_000
 _LONG_TRACE = 10_000
 #: In a trace's detail. Only a trace that has it takes further steps.
 MARK = "imported_from"
-_INSERT_STEP = (
-    f"INSERT INTO steps ({', '.join(STEP_FIELDS)}, source, link, hash) VALUES ({slots(STEP_FIELDS)}, ?, ?, ?)"
-)
+_INTO_TRACES = f"REPLACE INTO traces ({', '.join(TRACE_FIELDS)}, links, head, seal)"
+# A failure ends the whole transaction, so SQLite need keep no journal to undo the one statement.
+_INTO_STEPS = f"INSERT OR FAIL INTO steps ({', '.join(STEP_FIELDS)}, source, link, hash)"
 _NUMBER, _KIND, _START, _TOOL, _STATUS, _DURATION, _ORIGIN, _PARENT, _ERROR, _RESULT = (
     STEP_FIELDS.index(name)
     for name in ("step", "kind", "started_at", "tool", "status", "duration_ms", "origin", "parent", "error", "result")
@@ -42,12 +44,17 @@ class _Arrivals:
 
 
 class Loader:
-    """Redacts, numbers and chains. A trace's steps may come in any number of batches, and of imports."""
+    """Redacts, numbers and chains. A trace's steps may come in any number of batches, and of imports.
+
+    A thread writes one batch while the caller reads the next. The counts are complete after ``flush``.
+    """
 
     def __init__(self, store: Store, file_name: str) -> None:
-        self._store, self._redactor, self._file_name = store, store.redactor, file_name
+        self._store, self._redactor = store, store.redactor
+        self._file_name = self._redactor.text(file_name)
+        self._writer = ThreadPoolExecutor(1, "workbench-import")
         # Trace ids are random, so each batch writes all over two indexes. This keeps up to 48 MB of them in memory.
-        store.query("PRAGMA cache_size = -48000")
+        self._writing: Future[Any] = self._writer.submit(store.query, "PRAGMA cache_size = -48000")
         self._arrivals: dict[str, _Arrivals] = {}
         self._count = self._characters = 0
         self._stored_id = lru_cache(1024)(self._redacted_id)
@@ -70,9 +77,28 @@ class Loader:
         self._for(self._stored_id(trace_id)).facts |= facts
 
     def flush(self) -> None:
+        self._hand_over()
+        self._writing.result()
+
+    def close(self) -> None:
+        """Wait for the batch that is being written, and drop what was not flushed."""
+        self._writer.shutdown()
+
+    def _for(self, trace_id: str) -> _Arrivals:
+        new = trace_id not in self._arrivals
+        # Where it can, a batch ends between traces, so that a trace's steps are put in order together.
+        if self._count >= (BATCH_STEPS if new else 3 * BATCH_STEPS) or self._characters >= _BATCH_CHARACTERS:
+            self._hand_over()
+        self._count += 1
+        return self._arrivals.get(trace_id) or self._arrivals.setdefault(trace_id, _Arrivals())
+
+    def _hand_over(self) -> None:
+        self._writing.result()
         arrivals, self._arrivals, self._count, self._characters = self._arrivals, {}, 0, 0
-        if not arrivals:
-            return
+        if arrivals:
+            self._writing = self._writer.submit(self._write, arrivals)
+
+    def _write(self, arrivals: dict[str, _Arrivals]) -> None:
         select = f"SELECT {', '.join(TRACE_FIELDS)}, links, head, seal FROM traces WHERE id IN ({slots([*arrivals])})"
         with self._store.transaction() as db:
             earlier = {row[0]: row for row in db.execute(select, [*arrivals])}
@@ -82,19 +108,12 @@ class Loader:
                 for key, arrived in arrivals.items()
                 if (row := self._merged(db, key, arrived, earlier.get(key), steps))
             ]
-            db.executemany(INSERT_TRACE.replace("INSERT", "REPLACE"), traces)
-            db.executemany(_INSERT_STEP, steps)
-            Findings(self._store).add(finding for row in steps if row[_RESULT] for finding in _findings(row))
+            _insert(db, _INTO_TRACES, traces)
+            _insert(db, _INTO_STEPS, steps)
+            reporting = [row for row in steps if '"findings"' in (row[_RESULT] or "")]
+            Findings(self._store).add(finding for row in reporting for finding in _findings(row))
         self.steps += len(steps)
         self.traces += len(arrivals) - len(earlier)
-
-    def _for(self, trace_id: str) -> _Arrivals:
-        new = trace_id not in self._arrivals
-        # Where it can, a batch ends between traces, so that a trace's steps are put in order together.
-        if self._count >= (BATCH_STEPS if new else 3 * BATCH_STEPS) or self._characters >= _BATCH_CHARACTERS:
-            self.flush()
-        self._count += 1
-        return self._arrivals.get(trace_id) or self._arrivals.setdefault(trace_id, _Arrivals())
 
     def _redacted_id(self, trace_id: str) -> str:
         return self._redactor.text(trace_id).encode(errors="replace").decode()
@@ -126,18 +145,17 @@ class Loader:
         out += fresh
         trace = self._described(trace_id, trace, fresh, arrived.facts)
         new = rows.trace_row(trace)
-        return (*new, None, links + len(fresh), head, linked(head, new))
+        return (*new, links + len(fresh), head, linked(head, new))
 
     def _described(self, trace_id: str, trace: Trace | None, fresh: list[list[Any]], facts: Json) -> Trace:
         if trace is None:
             start = fresh[0][_START] if fresh else facts["started_at"]
             origin: Origin = fresh[0][_ORIGIN] if fresh else "imported"
-            name = self._redactor.text(self._file_name)
-            trace = Trace(trace_id, "import", start, f"Imported from {name}", "completed", origin=origin)
-            trace.detail[MARK] = name
+            trace = Trace(trace_id, "import", start, f"Imported from {self._file_name}", "completed", origin=origin)
+            trace.detail[MARK] = self._file_name
         if fresh:
-            trace.started_at = min(trace.started_at, *(row[_START] for row in fresh))
-            trace.ended_at = max(trace.ended_at or 0.0, *(row[_START] + (row[_DURATION] or 0) / 1000 for row in fresh))
+            trace.started_at = min(trace.started_at, *[row[_START] for row in fresh])
+            trace.ended_at = max(trace.ended_at or 0.0, *[row[_START] + (row[_DURATION] or 0) / 1000 for row in fresh])
             last = fresh[-1]
             if last[_KIND] in CALL_KINDS or last[_KIND] == "model":
                 trace.status = "failed" if last[_STATUS] == "failed" else "completed"
@@ -147,6 +165,18 @@ class Loader:
             detail = facts.get("detail", {}) | {MARK: trace.detail[MARK]}
             trace = rows.redacted_trace(replace(trace, **facts | {"detail": trace.detail | detail}), self._redactor)
         return trace
+
+
+def _insert(db: Connection, into: str, new: Sequence[Sequence[Any]]) -> None:
+    """Many rows a statement: ``executemany`` would wait for the interpreter's lock after each one."""
+    done = 0
+    while done < len(new):
+        # Sizes are powers of two, so that few statements are ever prepared.
+        size = min(1024, 1 << (len(new) - done).bit_length() - 1)
+        # SQLite takes NaN as NULL, and Python binds it in a tenth of the time that it takes over None.
+        values = [nan if value is None else value for row in new[done : done + size] for value in row]
+        db.execute(f"{into} VALUES {','.join([f'({slots(new[0])})'] * size)}", values)
+        done += size
 
 
 def _chain(fresh: list[list[Any]], links: int, head: str) -> str:
@@ -175,8 +205,7 @@ def _sources(db: Connection, trace_id: str, links: int, arrived: list[list[Any]]
 
 
 def _findings(row: list[Any]) -> list[Finding]:
-    counts = '"findings"' in row[_RESULT] and row[_KIND] == "call_tool" and row[_STATUS] == "ok"
-    if not counts or row[_ORIGIN] not in USAGE_ORIGINS:
+    if row[_KIND] != "call_tool" or row[_STATUS] != "ok" or row[_ORIGIN] not in USAGE_ORIGINS:
         return []
     return reported_findings(
         rows.parsed(row[_RESULT]),

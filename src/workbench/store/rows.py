@@ -2,12 +2,11 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Sequence
 from operator import attrgetter
 from typing import Any
 
-from workbench.core.jsontext import dumps, loads
+from workbench.core.jsontext import Json, dumps, encoded, loads
 from workbench.core.trace import Step, Trace
 from workbench.text.redact import Redactor
 
@@ -27,7 +26,7 @@ EXCERPT = 100_000
 MAX_ERROR = 10_000
 
 _plain_fields = attrgetter(*STEP_FIELDS[:-3])
-_SURROGATE = re.compile("[\ud800-\udfff]").search
+_TOOL, _ERROR = STEP_FIELDS.index("tool"), STEP_FIELDS.index("error")
 
 Row = tuple[Any, ...]
 
@@ -48,7 +47,7 @@ def redacted_step(step: Step, redactor: Redactor) -> Step:
         origin=step.origin,
         attempts=step.attempts,
         parent=step.parent,
-        detail={key: _kept(value, redactor) for key, value in step.detail.items()},
+        detail=_kept_detail(step.detail, redactor),
     )
 
 
@@ -67,7 +66,7 @@ def redacted_trace(trace: Trace, redactor: Redactor) -> Trace:
         skill=trace.skill and _text(trace.skill, redactor),
         catalog_hash=trace.catalog_hash,
         ended_at=None if trace.ended_at is None else float(trace.ended_at),
-        detail={key: _kept(value, redactor) for key, value in trace.detail.items()},
+        detail=_kept_detail(trace.detail, redactor),
     )
 
 
@@ -83,11 +82,17 @@ def step_row(step: Step) -> Row:
 
 def imported_row(step: Step, redactor: Redactor) -> list[Any]:
     """``step_row(redacted_step(step))`` for a step of plain JSON values, quicker for the many with nothing to hide."""
-    row, words = list(step_row(step)), f"{step.tool}\n{step.error}"
-    text = f"{words}\n{row[-3]}\n{row[-2]}\n{row[-1]}"
-    if len(text) <= MAX_ERROR and (words.isascii() or not _SURROGATE(words)) and redactor.clears(text):
-        return row
-    return list(step_row(redacted_step(step, redactor)))
+    row = [*_plain_fields(step), None, None, None]
+    row[_TOOL] = step.tool and _text(step.tool, redactor)
+    if step.error:
+        row[_ERROR] = _text(step.error, redactor, MAX_ERROR)
+    if step.arguments is not None:
+        row[-3] = _if_clear(step.arguments, redactor) or dumps(_kept(step.arguments, redactor))
+    if step.detail:
+        row[-2] = _if_clear(step.detail, redactor) or dumps(_kept_detail(step.detail, redactor))
+    if step.result is not None:
+        row[-1] = _if_clear(step.result, redactor) or dumps(_kept(step.result, redactor))
+    return row
 
 
 def trace_row(trace: Trace) -> Row:
@@ -119,6 +124,15 @@ def _json(value: Any) -> str | None:
     return None if value is None else dumps(value)
 
 
+def _if_clear(value: Any, redactor: Redactor) -> str | None:
+    text = encoded(value)
+    return text.decode() if len(text) <= MAX_VALUE and redactor.clears(text) else None
+
+
+def _kept_detail(detail: Json, redactor: Redactor) -> Json:
+    return {key: _kept(value, redactor) for key, value in detail.items()}
+
+
 def _kept(value: Any, redactor: Redactor) -> Any:
     if value is None or isinstance(value, int | float):
         return value
@@ -137,4 +151,5 @@ def _text(text: str, redactor: Redactor, limit: int = MAX_VALUE) -> str:
         # Redact past the cut, so that a secret which straddles it is still recognised.
         text = redactor.text(text[: limit + 10_000])[:limit] + "… (cut)"
     # SQLite refuses lone surrogates, which JSON can carry.
-    return redactor.text(text).encode(errors="replace").decode()
+    text = redactor.text(text)
+    return text if text.isascii() else text.encode(errors="replace").decode()

@@ -54,11 +54,11 @@ class Redactor:
     def text(self, text: str) -> str:
         return self._short_text(text) if len(text) <= 80 else self._text(text)
 
-    def clears(self, json_text: str) -> bool:
+    def clears(self, json_text: str | bytes) -> bool:
         """A quick test, for bulk work, that ``value`` would surely leave the value of this JSON text as it is."""
-        if self._has_own or (len(json_text) > MAX_DEPTH and json_text.count("{") + json_text.count("[") >= MAX_DEPTH):
-            return False
-        return not self._has_sign(json_text.encode(errors="replace"))
+        text = json_text if isinstance(json_text, bytes) else json_text.encode(errors="replace")
+        deep = len(text) >= 2 * MAX_DEPTH and text.count(b"{") + text.count(b"[") >= MAX_DEPTH
+        return not (self._has_own or deep or self._has_sign(text))
 
     @cached_property
     def _has_sign(self) -> Callable[[bytes], bool]:
