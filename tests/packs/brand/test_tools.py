@@ -45,6 +45,14 @@ def test_brands_are_read_again_when_their_file_changes(call, data):
     assert [hit["brand"] for hit in call("scan_text", text="Quorv1a lamp 阔维雅")["hits"]] == ["Quorvia"] * 2
 
 
+def test_what_editors_leave_in_the_folder_is_not_read(call, data):
+    before = call("list_brands")["total"], call("collect_listings")["total"]
+    for folder, name in (("logos", "Velmora-checkpoint.png"), ("listings", "old-checkpoint.csv")):
+        (left := data / folder / ".ipynb_checkpoints").mkdir()
+        (left / name).write_text("id,title\nold,shoe\n")
+    assert (call("list_brands")["total"], call("collect_listings")["total"]) == before
+
+
 def test_a_typo_in_the_rules_is_named(wb, data):
     (data / "rules.yaml").write_text("weights: {counterfiet: 3}")
     assert "counterfiet" in wb.call("brand.score_risk", {"text": "Velmora"}).error

@@ -89,7 +89,7 @@ def add(server: PackServer, folder: Folder) -> None:
         Example: {"file": "2026-12-14.xlsx"}
         """
         export = folder.export(file) if rows is None else listings.read_export(rows)
-        watchlist = folder.watchlist() if folder.brands() else None
+        watchlist = folder.watchlist_if_any()
 
         def standing(listing: Json) -> Hashable:
             # A copy of an authorised shop's title, or one that disguises the name, must get a check of its own.

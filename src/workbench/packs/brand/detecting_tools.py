@@ -104,7 +104,8 @@ def add(server: PackServer, folder: Folder) -> None:
         Not for disguised names or logos.
         Example: {"text": "维莫拉官方合作 厂家直供", "seller": "潮鞋小铺"}
         """
-        hits = scan(text, folder.watchlist(brands)) if brands or folder.brands() else []
+        watchlist = folder.watchlist_if_any(brands)
+        hits = scan(text, watchlist) if watchlist else []
         found = claims.analyse(text, seller, hits, folder.rules())
         return found | {name: found[name][:MAX_HITS] for name in ("violations", "excused")}
 

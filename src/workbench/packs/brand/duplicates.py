@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import random
 import re
 import zlib
 from collections.abc import Callable, Hashable, Iterator
@@ -16,7 +17,7 @@ _SIMILAR = 0.7
 _BANDS, _ROWS = 16, 4
 _COMPARED_IN_A_BUCKET = 8
 _LONGEST = 2000
-_MULTIPLIERS = np.random.default_rng(0).integers(2**63, size=(_BANDS * _ROWS, 1), dtype=np.uint64) | np.uint64(1)
+_MULTIPLIERS = np.frombuffer(random.Random(0).randbytes(8 * _BANDS * _ROWS), "<u8")[:, None] | np.uint64(1)
 #: What shops add when they copy a listing: 【包邮】, [NEW].
 _BADGE = re.compile(r"【[^】]{0,12}】|\[[^\]]{0,20}\]")
 _NUMBER = re.compile(r"(?<![a-z])\d+|\d+(?![a-z])")

@@ -2,7 +2,7 @@
 
 import threading
 import time
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -13,7 +13,8 @@ from workbench.notify.alerts import AlertSettings
 from workbench.packs.brand import pictures, web
 from workbench.packs.brand.listings import Export, read_export
 from workbench.packs.brand.names.watchlist import Watchlist, compiled
-from workbench.packs.brand.rules import Brand, Reloading, brand_files, read_brands, read_rules
+from workbench.packs.brand.reloading import Reloading, named, stamp, stamps, under
+from workbench.packs.brand.rules import Brand, read_brands, read_rules
 from workbench.packs.confinement import confined
 from workbench.packs.serving import PackError
 from workbench.tables.read import SUFFIXES
@@ -24,30 +25,54 @@ if TYPE_CHECKING:
 
 MAX_MARKS = 200
 _FETCH_KEPT_SECONDS = 60
+_YAML = (".yaml", ".yml")
+
+
+class _Watched:
+    """The brands, with what is worked out from them once."""
+
+    def __init__(self, brands: tuple[Brand, ...]) -> None:
+        self.brands = brands
+        self.by_name = {brand.name.casefold(): brand for brand in brands}
+        self.watchlist: Watchlist | None = None
 
 
 class Folder:
     def __init__(self, path: Path) -> None:
         self.path = path
         self.output = path / "output"
-        self.rules = Reloading(lambda: path.glob("rules.y*ml"), read_rules)
-        self.brands = Reloading(lambda: [*brand_files(path), *self.logo_files()], self._brands)
-        self.alert_settings = Reloading(lambda: path.glob("alerts.y*ml"), _alert_settings)
-        self.marks = Reloading(lambda: [*brand_files(path), *self.logo_files()], self._marks)
-        self.all_listings = Reloading(self._export_files, self._all_listings)
+        self._logos, self._listings = path / "logos", path / "listings"
+        self.rules = Reloading(lambda: stamps(named(path, "rules", _YAML)), read_rules)
+        self.alert_settings = Reloading(lambda: stamps(named(path, "alerts", _YAML)), _alert_settings)
+        # Only the names of the marks matter here, and asking for their times would slow every scan.
+        self._watched = Reloading(lambda: stamps(self._brand_files()) | dict.fromkeys(self._logo_files()), self._brands)
+        self.marks = Reloading(lambda: stamps([*self._brand_files(), *self._logo_files()]), self._marks)
+        self.all_listings = Reloading(lambda: stamps(self._export_files()), self._all_listings)
         # Compiling twice at once would only double the wait.
         self._compiling = threading.Lock()
 
+    def brands(self) -> tuple[Brand, ...]:
+        return self._watched().brands
+
+    def brands_by_name(self) -> Mapping[str, Brand]:
+        """The names are case-folded."""
+        return self._watched().by_name
+
     def watchlist(self, names: Sequence[str] | None = None) -> Watchlist:
+        """As ``watchlist_if_any``, for a tool that has nothing to do without brands."""
+        if watchlist := self.watchlist_if_any(names):
+            return watchlist
+        raise PackError("invalid_arguments", "No brand is watched. Give brands, or list them in brands.csv.")
+
+    def watchlist_if_any(self, names: Sequence[str] | None = None) -> Watchlist | None:
         """The folder's brands, or the named ones. A name that the folder knows brings its aliases along."""
-        brands = self.brands()
-        if names := [name.strip() for name in names or () if name.strip()]:
-            known = {brand.name.casefold(): brand for brand in brands}
-            brands = tuple(dict.fromkeys(known.get(name.casefold()) or Brand(name) for name in names))
-        if not brands:
-            raise PackError("invalid_arguments", "No brand is watched. Give brands, or list them in brands.csv.")
+        watched = self._watched()
         with self._compiling:
-            return compiled(brands)
+            if names := tuple(filter(None, map(str.strip, names or ()))):
+                return _chosen(watched, names)
+            if watched.brands and not watched.watchlist:
+                watched.watchlist = compiled(watched.brands)
+            return watched.watchlist
 
     def export(self, name: str | None) -> Export:
         """One file of the folder, or all of those in ``listings/``."""
@@ -57,10 +82,10 @@ class Folder:
             (path for each in (name, f"listings/{name}") if (path := confined(self.path, each)).is_file()), None
         )
         if path is None:
-            known = [path.name for path in self._export_files()]
+            known = [Path(each).name for each in self._export_files()]
             raise PackError("not_found", f'No file "{name[:200]}" in the data folder.{did_you_mean(name, known)}')
         try:
-            return _export(path, _stamp(path))
+            return _export(path, stamp(path))
         except UsageError as error:
             raise PackError("invalid_arguments", str(error)) from None
 
@@ -72,30 +97,28 @@ class Folder:
         if "://" in name:
             return _fetched(name, self.rules().allowed_hosts, time.time() // _FETCH_KEPT_SECONDS)
         # A spreadsheet made on Windows has backslashes in its paths.
-        path = confined(self.path, name.strip().replace("\\", "/"))
-        try:
-            if not path.is_file():
-                raise PackError("not_found", f'No image "{name[:200]}" in the data folder.')
-            if path.stat().st_size > pictures.MAX_BYTES:
-                raise PackError("invalid_arguments", f"{name} is over the limit of {pictures.MAX_BYTES // 2**20} MB.")
-            return path.read_bytes()
-        except OSError as error:
-            raise PackError("not_found", f"Cannot read {name[:200]}: {error.strerror}.") from None
+        return _content(confined(self.path, name.strip().replace("\\", "/")), name)
 
-    def logo_files(self) -> list[Path]:
-        return [path for path in (self.path / "logos").rglob("*") if path.suffix.lower() in pictures.SUFFIXES]
+    def _brand_files(self) -> list[str]:
+        return named(self.path, "brands", SUFFIXES)
 
-    def owner(self, logo: Path) -> str:
+    def _logo_files(self) -> list[str]:
+        return under(self._logos, pictures.SUFFIXES)
+
+    def _export_files(self) -> list[str]:
+        return [*under(self._listings, SUFFIXES), *named(self.path, "listings", SUFFIXES)]
+
+    def _owner(self, logo: Path) -> str:
         """The brand of ``logos/BRAND.png`` or ``logos/BRAND/ANY.png``, spelled as the file is."""
-        first, *deeper = logo.relative_to(self.path / "logos").parts
+        first, *deeper = logo.relative_to(self._logos).parts
         return first if deeper else logo.stem
 
-    def _brands(self, paths: list[Path]) -> tuple[Brand, ...]:
+    def _brands(self, paths: list[Path]) -> _Watched:
         """A brand that has only a logo is watched too."""
         listed = read_brands([path for path in paths if path.parent == self.path])
         known = _by_any_name(listed)
-        owners = dict.fromkeys(self.owner(path) for path in paths if path.parent != self.path)
-        return (*listed, *(Brand(name) for name in owners if name.casefold() not in known))
+        owners = {self._owner(path).casefold(): self._owner(path) for path in paths if path.parent != self.path}
+        return _Watched((*listed, *(Brand(name) for key, name in owners.items() if key not in known)))
 
     def _marks(self, paths: list[Path]) -> "tuple[tuple[Mark, ...], list[str]]":
         """The marks, and why any could not be enrolled."""
@@ -104,22 +127,19 @@ class Folder:
             raise UsageError(f"logos/ has {len(logos):,} marks; the limit is {MAX_MARKS}.")
         marks, problems = [], []
         for path in logos:
+            owner = self._owner(path)
             try:
-                marks.append(_mark(known[self.owner(path).casefold()].name, path, _stamp(path)))
+                marks.append(_mark(known.get(owner.casefold(), Brand(owner)).name, path, stamp(path)))
             except (PackError, UsageError) as error:
                 problems.append(str(error))
         return tuple(marks), problems
-
-    def _export_files(self) -> list[Path]:
-        files = [*(self.path / "listings").rglob("*"), *self.path.glob("listings.*")]
-        return [path for path in files if path.suffix.lower() in SUFFIXES]
 
     def _all_listings(self, paths: list[Path]) -> tuple[Export, dict[str, Json]]:
         """Of rows with one id, that of the file whose name sorts last stands."""
         by_id, problems = dict[str, Json](), list[str]()
         for path in paths:
             try:
-                export = _export(path, _stamp(path))
+                export = _export(path, stamp(path))
             except UsageError as error:
                 export = Export(problems=[str(error)])
             by_id |= {listing["id"].casefold(): listing for listing in export.listings}
@@ -136,21 +156,33 @@ def _alert_settings(paths: list[Path]) -> AlertSettings:
     return validated(AlertSettings, (read_yaml(paths[0]) if paths else None) or {}, "alerts.yaml")
 
 
-def _stamp(path: Path) -> tuple[int, int, int]:
-    stat = path.stat()
-    return stat.st_mtime_ns, stat.st_ctime_ns, stat.st_size
+@lru_cache(maxsize=16)
+def _chosen(watched: _Watched, names: tuple[str, ...]) -> Watchlist:
+    return compiled(tuple(dict.fromkeys(watched.by_name.get(name.casefold()) or Brand(name) for name in names)))
+
+
+def _content(path: Path, name: str) -> bytes:
+    try:
+        if not path.is_file():
+            raise PackError("not_found", f'No image "{name[:200]}" in the data folder.')
+        if path.stat().st_size > pictures.MAX_BYTES:
+            raise PackError("invalid_arguments", f"{name} is over the limit of {pictures.MAX_BYTES // 2**20} MB.")
+        return path.read_bytes()
+    except OSError as error:
+        raise PackError("not_found", f"Cannot read {name[:200]}: {error.strerror}.") from None
 
 
 @lru_cache(maxsize=64)
-def _export(path: Path, stamp: object) -> Export:
+def _export(path: Path, version: object) -> Export:
     return read_export(path)
 
 
 @lru_cache(maxsize=MAX_MARKS)
-def _mark(brand: str, path: Path, stamp: object) -> "Mark":
+def _mark(brand: str, path: Path, version: object) -> "Mark":
     from workbench.packs.brand.logos.marks import enrol
 
-    return enrol(brand, pictures.decode(path.read_bytes(), f"logos/{path.name}"))
+    name = f"logos/{path.name}"
+    return enrol(brand, pictures.decode(_content(path, name), name))
 
 
 @lru_cache(maxsize=8)

@@ -33,7 +33,7 @@ class Item:
 
 def grade(item: Item, sightings: Sightings, folder: Folder) -> Json:
     rules, by_brand = folder.rules(), defaultdict[str, list[Signal]](list)
-    for signal in signals(sightings, item.seller, folder.brands()):
+    for signal in signals(sightings, item.seller, folder.brands_by_name):
         by_brand[signal.brand].append(signal)
     exposure = exposure_points(item.exposure, rules, now()) if by_brand else []
     risks = sorted((assess(each, exposure, rules) for each in by_brand.values()), key=lambda risk: -risk.score)

@@ -7,12 +7,13 @@ import io
 from collections.abc import Sequence
 from functools import cache, lru_cache
 from threading import Lock
-from typing import Any
-
-from PIL import Image, ImageOps
+from typing import TYPE_CHECKING, Any
 
 from workbench.core.jsontext import Json
 from workbench.packs.serving import PackError
+
+if TYPE_CHECKING:
+    from PIL import Image
 
 MAX_BYTES = 20 * 2**20
 MAX_PIXELS = 50_000_000
@@ -25,6 +26,8 @@ _reader_lock = Lock()
 
 def decode(content: bytes, name: str) -> Image.Image:
     """The image upright, as RGB, or RGBA where it has transparency."""
+    from PIL import Image, ImageOps
+
     too_large = PackError("invalid_arguments", f"{name} is over the limit of {MAX_PIXELS // 10**6} megapixels.")
     try:
         image = Image.open(io.BytesIO(content), formats=_FORMATS)
@@ -39,6 +42,8 @@ def decode(content: bytes, name: str) -> Image.Image:
 
 def opaque(image: Image.Image) -> Image.Image:
     """As a shop's page would show it: on white."""
+    from PIL import Image
+
     if image.mode == "RGB":
         return image
     return Image.alpha_composite(Image.new("RGBA", image.size, "white"), image).convert("RGB")
@@ -46,6 +51,8 @@ def opaque(image: Image.Image) -> Image.Image:
 
 def thumbnail(image: Image.Image, box: Sequence[float]) -> Json:
     """Image evidence: a small data URI, and the box in its pixels."""
+    from PIL import ImageOps
+
     small = ImageOps.contain(opaque(image), (_THUMBNAIL, _THUMBNAIL))
     content = io.BytesIO()
     small.save(content, "JPEG", quality=70)

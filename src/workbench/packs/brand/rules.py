@@ -2,21 +2,18 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
-from threading import Lock
-from typing import Annotated, Generic, Literal, TypeVar
+from typing import Annotated, Literal
 
 from pydantic import Field, StringConstraints
 
 from workbench.core.errors import UsageError
 from workbench.tables import cells
-from workbench.tables.read import SUFFIXES, read_rows
+from workbench.tables.read import read_rows
 from workbench.text.structured import Strict, read_yaml, validated
 
-T = TypeVar("T")
 Phrases = tuple[Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=200)], ...]
 
 MAX_BRANDS = 10_000
@@ -79,27 +76,6 @@ class Rules(Strict):
     weights: Weights
     thresholds: Thresholds
     allowed_hosts: Phrases
-
-
-class Reloading(Generic[T]):
-    """A value made from files, and made again when they change."""
-
-    def __init__(self, files: Callable[[], Iterable[Path]], make: Callable[[list[Path]], T]) -> None:
-        self._files, self._make = files, make
-        self._lock = Lock()
-        self._made: tuple[object, T] | None = None
-
-    def __call__(self) -> T:
-        with self._lock:
-            paths = sorted(path for path in self._files() if path.is_file() and path.name[0] not in ".~")
-            stamp = [(path, (stat := path.stat()).st_mtime_ns, stat.st_ctime_ns, stat.st_size) for path in paths]
-            if self._made is None or self._made[0] != stamp:
-                self._made = stamp, self._make(paths)
-            return self._made[1]
-
-
-def brand_files(folder: Path) -> list[Path]:
-    return [path for path in folder.glob("*") if path.stem.lower() == "brands" and path.suffix.lower() in SUFFIXES]
 
 
 def read_brands(paths: list[Path]) -> tuple[Brand, ...]:

@@ -1,6 +1,6 @@
 """What the detectors saw, as reasons to suspect a listing of abusing one brand."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Annotated, Literal
 
@@ -75,15 +75,18 @@ class Sightings:
     judgements: Sequence[Judgement] = ()
 
 
-def signals(sightings: Sightings, seller: str, brands: Sequence[Brand]) -> list[Signal]:
+def signals(sightings: Sightings, seller: str, brands: Callable[[], Mapping[str, Brand]]) -> list[Signal]:
     """A plain mention is none. Nor is a name or a mark that an authorised seller, a report or a review shows."""
-    authorised = {brand.name for brand in brands if brand.authorises(seller)}
+    suspicions = list(_suspicions(sightings))
+    known = brands() if suspicions else {}
+    names = {name for _, name, _, _ in suspicions}
+    authorised = {name for name in names if (brand := known.get(name.casefold())) and brand.authorises(seller)}
     # Where chunks disagree about the same words, the most suspicious opinion stands.
     order = ("innocent", "unsure", "abuse")
     judged = {each.words: each for each in sorted(sightings.judgements, key=lambda each: order.index(each.verdict))}
     return [
         Signal(kind, brand, reason, seen, judged.get(seen.words))
-        for kind, brand, reason, seen in _suspicions(sightings)
+        for kind, brand, reason, seen in suspicions
         if kind == "counterfeit" or brand not in authorised
     ]
 

@@ -6,9 +6,9 @@ import re
 from collections.abc import Iterator
 
 from workbench.packs.brand.names import lexicon
-from workbench.packs.brand.names.folding import GAP, fold, is_han, sounds, squeeze
+from workbench.packs.brand.names.folding import GAP, fold, is_han, squeeze
 from workbench.packs.brand.names.reading import Hit, Reading, disguise, is_plain
-from workbench.packs.brand.names.watchlist import Spelling, Watchlist
+from workbench.packs.brand.names.watchlist import Spelling
 
 _CLAUSE_BREAK = re.compile(r"[，。！？；：、,!?;\n…（）()【】“”]")
 #: A model straight after a name: 苹果15, 小米su7. A weight or a count, as in 苹果5斤, is not one.
@@ -35,23 +35,16 @@ def whole_name(reading: Reading, spelling: Spelling, first: int, last: int) -> H
     return Hit(spelling, kind, start, end, 0.7 if kind == "traditional" or everyday else 0.9)
 
 
-def homophones(reading: Reading, watchlist: Watchlist) -> Iterator[Hit]:
+def homophones(reading: Reading, meanings: list[list[Spelling]], heard: list[tuple[int, int, int]]) -> Iterator[Hit]:
     """Names with characters swapped for others that sound the same."""
-    if watchlist.spoken is None:
-        return
-    squeezed = reading.squeezed
-    for index, first, last in watchlist.spoken.find(sounds(squeezed)):
-        for spelling in watchlist.spoken.meanings[index]:
-            if squeezed[first:last] != spelling.folded and _is_homophone(reading, spelling, first, last):
+    for index, first, last in heard:
+        for spelling in meanings[index]:
+            if reading.squeezed[first:last] != spelling.folded and _is_homophone(reading, spelling, first, last):
                 yield Hit(spelling, "homophone", *reading.span(first, last), 0.75 if last - first > 2 else 0.55)
 
 
 def slip(reading: Reading, spelling: Spelling, first: int, last: int) -> Hit | None:
-    """One end of the name is there. One character in the middle may be wrong, or two swapped."""
-    name = spelling.folded
-    first, last = (first, first + len(name)) if spelling.form == "head" else (last - len(name), last)
-    if first < 0 or reading.squeezed[last - 1 : last] != name[-1] or reading.squeezed[first] != name[0]:
-        return None
+    """Both ends of the name are there. One character in the middle may be wrong, or two swapped."""
     return Hit(spelling, "slip", *reading.span(first, last), 0.5) if _is_slip(reading, spelling, first, last) else None
 
 

@@ -14,7 +14,7 @@ from workbench.packs.brand.names.watchlist import Spelling, Watchlist
 _ENDINGS = (
     "com|net|org|cn|co|cc|io|top|xyz|shop|store|vip|info|biz|site|online|club|app|me|ru|tk|hk|tw|uk|de|jp|example"
 )
-_ENDING = re.compile(rf"\.(?:{_ENDINGS})(?![a-z0-9-]|\.[a-z0-9])", re.IGNORECASE)
+ENDING = re.compile(rf"\.(?:{_ENDINGS})(?![a-z0-9-]|\.[a-z0-9])", re.IGNORECASE)
 _SUFFIX = re.compile(r"(?:\.(?:com|co|net|org))?\.[a-z]+$")
 #: Matched against the reversed text before an ending.
 _LABELS = re.compile(r"(?:[^\W_\u2e80-\U0010ffff]|[.-])+")
@@ -44,7 +44,7 @@ def _is_own(host: str, labels: str, spelling: Spelling) -> bool:
 
 def _hosts(text: str) -> Iterator[tuple[int, int]]:
     done = 0
-    for ending in _ENDING.finditer(text):
+    for ending in ENDING.finditer(text):
         labels = _LABELS.match(text[max(done, ending.start() - _LONGEST_HOST) : ending.start()][::-1])
         if labels and (size := len(labels[0].rstrip(".-"))):
             yield ending.start() - size, ending.end()

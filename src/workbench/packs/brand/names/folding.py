@@ -2,48 +2,48 @@
 
 from __future__ import annotations
 
+import codecs
 import sys
 import unicodedata
 from collections.abc import Callable
 from functools import cache
 
-import disarm
 import numpy as np
 from anyascii import anyascii
+from numpy.typing import NDArray
 
 #: What a symbol or a space folds to. It ends a word.
 GAP = " "
 #: What an invisible character or a combining accent folds to. It does not end a word.
 UNSEEN = "\x01"
 
-#: Up to this length, ``str.translate`` is quicker than a trip through numpy.
-_SHORT = 64
+# Looking a codec up by name takes longer than converting a title.
+_encode, _decode = codecs.utf_32_le_encode, codecs.utf_32_le_decode
+_CODE_POINT = np.dtype(np.uint32)
 _BLANK_LETTERS = "\u115f\u1160\u2800\u3164\uffa0"
 _ALIKE = dict(zip("0134578l", "oieastbi", strict=True))
 
 
-class _Table(dict[int, str]):
+class _Table:
     """A table that works a character out when it first meets it."""
 
     def __init__(self, convert: Callable[[str], str]) -> None:
         self._convert = convert
-        # The same by code point, with 0 for one not met yet. Pages that are never touched take no memory.
+        # By code point, with 0 for one not met yet. Pages that are never touched take no memory.
         self._codes = np.zeros(sys.maxunicode + 1, np.uint32)
 
-    def __missing__(self, code: int) -> str:
-        self[code] = converted = self._convert(chr(code))
-        self._codes[code] = ord(converted)
-        return converted
-
     def apply(self, text: str) -> str:
-        if len(text) > _SHORT:
-            codes = self._codes.take(np.frombuffer(text.encode("utf-32-le", "surrogatepass"), np.uint32))
-            if codes.all():
-                return codes.tobytes().decode("utf-32-le")
-            for character in set(text):
-                self[ord(character)]
-            return self.apply(text)
-        return text.translate(self)
+        converted = _decode(self._codes.take(code_points(text)))[0]
+        if "\0" not in converted:
+            return converted
+        for character in set(text):
+            if not self._codes[ord(character)]:
+                self._codes[ord(character)] = ord(self._convert(character))
+        return self.apply(text)
+
+
+def code_points(text: str) -> NDArray[np.uint32]:
+    return np.frombuffer(_encode(text, "surrogatepass")[0], _CODE_POINT)
 
 
 def is_han(character: str) -> bool:
@@ -63,6 +63,15 @@ def fold(text: str) -> str:
 def skeleton(text: str) -> str:
     """``fold``, and digits as the letters that they pass for."""
     return text.encode().translate(_ASCII_SKELETON).decode() if text.isascii() else _SKELETON.apply(text)
+
+
+def skeletons(text: str) -> tuple[str, str]:
+    """The skeleton, and the same squeezed."""
+    if text.isascii():
+        spaced = text.encode().translate(_ASCII_SKELETON)
+        return spaced.decode(), spaced.translate(None, b" ").decode()
+    converted = _SKELETON.apply(text)
+    return converted, squeeze(converted)
 
 
 def squeeze(folded: str) -> str:
@@ -103,6 +112,8 @@ def _fold(character: str) -> str:
     script = unicodedata.name(plain, "").partition(" ")[0]
     if script not in ("LATIN", "CYRILLIC", "GREEK", "ARMENIAN", "CHEROKEE", "COPTIC", "LISU"):
         return plain.lower()[0]
+    import disarm
+
     base = unicodedata.normalize("NFD", plain)[0]
     # Other scripts are matched by shape alone: Cyrillic "р" passes for p, though it is read r.
     shape = disarm.normalize_confusables(base)
@@ -122,7 +133,7 @@ def _simplifier() -> Callable[[str], str]:
 
 
 def _skeleton(character: str) -> str:
-    folded = _FOLDED[ord(character)]
+    folded = _FOLDED.apply(character)
     return _ALIKE.get(folded, folded)
 
 

@@ -7,17 +7,15 @@ import re
 from rapidfuzz.distance import OSA
 
 from workbench.packs.brand.names import lexicon
-from workbench.packs.brand.names.folding import GAP, UNSEEN, fold, is_han, skeleton, squeeze
-from workbench.packs.brand.names.reading import Hit, Reading, disguise, is_plain
+from workbench.packs.brand.names.folding import GAP, UNSEEN, fold, is_han, squeeze
+from workbench.packs.brand.names.reading import WORD, Hit, Reading, disguise, is_plain
 from workbench.packs.brand.names.watchlist import Spelling, Watchlist
 
-_WORD = re.compile(f"[a-z0-9][a-z0-9{UNSEEN}]*")
 _PHRASE_BREAK = re.compile(r"[,;:!?.)\]，。；]\s|\s[-–—|/&+(\[]|[\n，。；]")
 #: Sizes and model numbers: 12oz, 4pack, x100.
 _CODE = re.compile(r"\d\d.*|.*\d\d|\d+(?:pack|pcs?|pk|ct|oz|in\d?)")
 _NEAR = 20
-_distance = OSA.distance
-_IMITATION_WORDS = frozenset(skeleton(word + end) for word in lexicon.IMITATION.pattern.split("|") for end in ("", "s"))
+distance = OSA.distance
 
 
 def whole_name(reading: Reading, spelling: Spelling, first: int, last: int) -> Hit | None:
@@ -79,15 +77,11 @@ def glued_name(reading: Reading, spelling: Spelling, first: int, last: int) -> H
 def long_slip(reading: Reading, spelling: Spelling, first: int, last: int) -> Hit | None:
     """Half of a long name is there. The rest may be one slip away."""
     size = len(spelling.skeleton)
-    start = first if spelling.form == "head" else last - size if last > size else 0
-    # One comparison turns most candidates away: a slip that changes the length is two edits from this window.
-    if _distance(reading.squeezed[start : start + size], spelling.skeleton) > 2:
-        return None
     for length in (size, size + 1, size - 1):
         begin, stop = (first, first + length) if spelling.form == "head" else (last - length, last)
         if begin < 0 or stop > len(reading.squeezed):
             continue
-        if _distance(reading.squeezed[begin:stop], spelling.skeleton) != 1:
+        if distance(reading.squeezed[begin:stop], spelling.skeleton) != 1:
             continue
         if reading.is_edge(begin) and reading.is_edge(stop):
             start, end = reading.span(begin, stop)
@@ -100,17 +94,11 @@ def long_slip(reading: Reading, spelling: Spelling, first: int, last: int) -> Hi
 
 def single_words(reading: Reading, watchlist: Watchlist) -> list[Hit]:
     """Words that are a name's initials, or one slip from a short name and not words of the language."""
-    visible = reading.spaced.replace(UNSEEN, "")
-    if visible.isascii():
-        words = visible.split()
-        # With no Chinese beside them, initials mean a brand only next to a word such as "replica".
-        initials = watchlist.initials if not _IMITATION_WORDS.isdisjoint(words) else {}
-    else:
-        words, initials = _WORD.findall(visible), watchlist.initials
-    if watchlist.slips.keys().isdisjoint(words) and (not initials or initials.keys().isdisjoint(words)):
-        return []
+    # With no Chinese beside them, initials mean a brand only next to a word such as "replica".
+    unexplained = reading.squeezed.isascii() and lexicon.IMITATION_WORDS.isdisjoint(reading.words())
+    initials = {} if unexplained else watchlist.initials
     found: list[Hit | None] = []
-    for word in _WORD.finditer(reading.spaced):
+    for word in WORD.finditer(reading.spaced):
         key = word[0].replace(UNSEEN, "")
         if key in initials:
             found += (romanised(reading, spelling, *word.span()) for spelling in initials[key])
@@ -127,7 +115,7 @@ def _is_slip(reading: Reading, start: int, end: int, spelling: Spelling) -> bool
         return False
     if not variant.isascii():
         return len(word) > 3
-    if _distance(word, spelling.folded) > 1:
+    if distance(word, spelling.folded) > 1:
         return len(word) > 4 and not word.isalpha()
     if len(word) < 4 or len(spelling.name.split()) > 1:
         return word.startswith(spelling.folded)

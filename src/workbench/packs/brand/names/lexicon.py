@@ -4,8 +4,7 @@ from __future__ import annotations
 
 import re
 from functools import cache, lru_cache
-
-import rjieba
+from typing import Any
 
 from workbench.packs.brand.names.folding import skeleton
 
@@ -40,6 +39,7 @@ _FOODS = "酒 茶 奶 酱 饮料 矿泉水 凉茶 饼干 薯片 巧克力 零食
 
 #: Says that a thing copies a brand.
 IMITATION = _any_of(_IMITATION)
+IMITATION_WORDS = frozenset(skeleton(word + end) for word in _IMITATION.split() if word.isascii() for end in ("", "s"))
 #: Says that the word before it is a maker or a shop, not a fruit or a family.
 GOODS = _any_of(f"{_IMITATION} {_TRADE} {_GOODS}")
 #: The same, for a name that is no food itself, as 苹果 in 苹果酒 is.
@@ -67,7 +67,7 @@ FUNCTION_CHARACTERS = frozenset(
 def _english() -> dict[str, int]:
     from spellchecker import SpellChecker
 
-    return dict(SpellChecker(language="en").word_frequency.dictionary)
+    return SpellChecker(language="en").word_frequency.dictionary
 
 
 def is_english(word: str) -> bool:
@@ -83,8 +83,16 @@ def everyday_skeletons() -> frozenset[str]:
     return frozenset(skeleton(word) for word, uses in _english().items() if uses >= _EVERYDAY_ENGLISH)
 
 
+@cache
+def _segmenter() -> Any:
+    """Its dictionary takes a third of a second to load."""
+    import rjieba
+
+    return rjieba
+
+
 def is_chinese_word(word: str) -> bool:
-    return bool(rjieba.has_word(word))
+    return bool(_segmenter().has_word(word))
 
 
 @lru_cache(maxsize=4096)
@@ -94,12 +102,13 @@ def is_everyday_chinese(word: str) -> bool:
         return True
     if len(word) > 2 or not is_chinese_word(word):
         return False
-    return not rjieba.tag(word)[0][1].startswith(("nr", "nz", "nt")) and rjieba.suggest_freq(word) >= _EVERYDAY_CHINESE
+    proper = _segmenter().tag(word)[0][1].startswith(("nr", "nz", "nt"))
+    return not proper and _segmenter().suggest_freq(word) >= _EVERYDAY_CHINESE
 
 
 def words_over(folded: str, start: int, end: int) -> list[tuple[int, int]]:
     """The spans of the dictionary words, of two characters or more, that overlap a span."""
     left = max(0, start - _WINDOW)
-    tokens = rjieba.tokenize(folded[left : end + _WINDOW], "default", False)
+    tokens = _segmenter().tokenize(folded[left : end + _WINDOW], "default", False)
     spans = ((left + begin, left + stop) for word, begin, stop in tokens if len(word) > 1 and not word.isascii())
     return [(begin, stop) for begin, stop in spans if begin < end and stop > start]

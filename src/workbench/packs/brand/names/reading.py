@@ -6,13 +6,10 @@ import re
 import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Literal
 
-import numpy as np
-
 from workbench.core.jsontext import Json
-from workbench.packs.brand.names.folding import GAP, UNSEEN, fold, is_han, is_spelled, skeleton, squeeze
+from workbench.packs.brand.names.folding import GAP, UNSEEN, code_points, fold, is_han, is_spelled, skeletons, squeeze
 from workbench.packs.brand.names.watchlist import Spelling
 
 Kind = Literal[
@@ -34,6 +31,7 @@ Kind = Literal[
 ]
 
 CONTEXT = 80
+WORD = re.compile(f"[a-z0-9][a-z0-9{UNSEEN}]*")
 _WIDE_GAP = re.compile(f"{GAP}{{5}}")
 
 
@@ -60,25 +58,38 @@ class Hit:
 class Reading:
     """``text``, ``spaced`` and ``folded`` share offsets. ``squeezed`` has no gaps, and ``places`` leads back."""
 
+    __slots__ = ("_folded", "_places", "spaced", "squeezed", "text")
+
     def __init__(self, text: str) -> None:
         self.text = text
-        self.spaced = skeleton(text)
-        self.squeezed = squeeze(self.spaced)
+        self.spaced, self.squeezed = skeletons(text)
+        self._folded: str | None = None
+        self._places: Sequence[int] | None = None
 
-    @cached_property
+    @property
     def folded(self) -> str:
-        return fold(self.text)
+        if self._folded is None:
+            self._folded = fold(self.text)
+        return self._folded
 
-    @cached_property
+    @property
     def places(self) -> Sequence[int]:
-        codes = np.frombuffer(self.spaced.encode("utf-32-le"), np.uint32)
-        return memoryview((codes > ord(GAP)).nonzero()[0].data)
+        if self._places is None:
+            self._places = (code_points(self.spaced) > ord(GAP)).nonzero()[0].data
+        return self._places
+
+    def words(self) -> list[str]:
+        """The skeletons of the words in Latin letters."""
+        if self.text.isascii():
+            return self.spaced.split()
+        visible = self.spaced.replace(UNSEEN, "")
+        return visible.split() if visible.isascii() else WORD.findall(visible)
 
     def is_edge(self, index: int) -> bool:
         """Whether a word may begin at this index of ``squeezed``."""
         if index == 0 or index == len(self.squeezed):
             return True
-        before, after = self.places[index - 1], self.places[index]
+        before, after = self.places[index - 1 : index + 1]
         if after - before > 1 and GAP in self.spaced[before:after]:
             return True
         return not (is_spelled(self.squeezed[index - 1]) and is_spelled(self.squeezed[index]))

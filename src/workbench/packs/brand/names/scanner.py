@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
 
 from workbench.packs.brand.names import chinese, domains, latin
+from workbench.packs.brand.names.folding import sounds
 from workbench.packs.brand.names.reading import Hit, Reading
 from workbench.packs.brand.names.watchlist import Watchlist
 
@@ -19,23 +19,33 @@ _GUESSES = frozenset(["slip", "homophone", "abbreviation", "joined"])
 def scan(text: str, watchlist: Watchlist) -> list[Hit]:
     """The hits in order. Where they overlap, the surest reading wins, and then the longest."""
     reading = Reading(text)
-    hits = list(_names(reading, watchlist))
+    hits = _names(reading, watchlist)
     if _ANY_SYMBOL.search(text) and _SYMBOL.search(text):
         lettered = Reading(_SYMBOL.sub(lambda symbol: _AS_LETTER[symbol[0]], text))
         for hit in _names(lettered, watchlist):
             if hit.kind not in _GUESSES and lettered.text[hit.start : hit.end] != text[hit.start : hit.end]:
                 hits.append(Hit(hit.spelling, "homoglyph", hit.start, hit.end, 0.9))
-    if "." in text:
-        hits += domains.look_alikes(reading, watchlist, lambda host: list(_names(Reading(host), watchlist)))
+    if "." in text and domains.ENDING.search(text):
+        hits += domains.look_alikes(reading, watchlist, lambda host: _names(Reading(host), watchlist))
     return _without_overlaps(hits, len(text)) if len(hits) > 1 else hits
 
 
-def _names(reading: Reading, watchlist: Watchlist) -> Iterator[Hit]:
-    for index, first, last in watchlist.written.find(reading.squeezed):
-        for spelling in watchlist.written.meanings[index]:
+def _names(reading: Reading, watchlist: Watchlist) -> list[Hit]:
+    squeezed, meanings, hits = reading.squeezed, watchlist.written.meanings, []
+    for index, first, last in watchlist.written.find(squeezed):
+        for spelling in meanings[index]:
             form = spelling.form
             if form == "head" or form == "tail":
-                hit = (chinese.slip if spelling.chinese else latin.long_slip)(reading, spelling, first, last)
+                # Most candidates end here. A slip that changes the length is two edits from this window.
+                name = spelling.skeleton
+                start = first if form == "head" else last - len(name) if last > len(name) else 0
+                if spelling.chinese:
+                    same_ends = squeezed.startswith(name[-1], start + len(name) - 1) and squeezed[start] == name[0]
+                    hit = chinese.slip(reading, spelling, start, start + len(name)) if same_ends else None
+                elif latin.distance(squeezed[start : start + len(name)], name) > 2:
+                    continue
+                else:
+                    hit = latin.long_slip(reading, spelling, first, last)
             elif not (reading.is_edge(first) and reading.is_edge(last)):
                 hit = latin.glued_name(reading, spelling, first, last) if form == "name" else None
             elif form == "pinyin" or form == "initials":
@@ -43,10 +53,13 @@ def _names(reading: Reading, watchlist: Watchlist) -> Iterator[Hit]:
             else:
                 hit = (chinese if spelling.chinese else latin).whole_name(reading, spelling, first, last)
             if hit:
-                yield hit
-    yield from latin.single_words(reading, watchlist)
-    if not reading.squeezed.isascii():
-        yield from chinese.homophones(reading, watchlist)
+                hits.append(hit)
+    words, english = reading.words(), squeezed.isascii()
+    if not (watchlist.telling_words.isdisjoint(words) and (english or watchlist.initials.keys().isdisjoint(words))):
+        hits += latin.single_words(reading, watchlist)
+    if not english and watchlist.spoken and (heard := watchlist.spoken.find(sounds(squeezed))):
+        hits += chinese.homophones(reading, watchlist.spoken.meanings, heard)
+    return hits
 
 
 def _without_overlaps(hits: list[Hit], size: int) -> list[Hit]:

@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
-from functools import lru_cache, partial
+from functools import lru_cache
 from itertools import product
 from typing import Generic, Literal, TypeVar
 
@@ -50,9 +50,9 @@ class Patterns(Generic[T]):
         self.meanings = list(meanings.values())
         # A DFA is the quickest to search, and the largest.
         kind = Implementation.DFA if len(meanings) <= _MOST_IN_A_DFA else Implementation.ContiguousNFA
-        automaton = AhoCorasick(list(meanings), implementation=kind)
+        find = AhoCorasick(list(meanings), implementation=kind).find_matches_as_indexes
         #: Gives the index into ``meanings``, the start and the end of every occurrence.
-        self.find = partial(automaton.find_matches_as_indexes, overlapping=True)
+        self.find: Callable[[str], list[tuple[int, int, int]]] = lambda text: find(text, True)
 
 
 class Watchlist:
@@ -70,6 +70,8 @@ class Watchlist:
         )
         #: Every slip of a short name.
         self.slips = _by_word((slip, name) for name in short for slip in _slips(name.skeleton))
+        #: An English text with none of these needs no closer look at its words.
+        self.telling_words = lexicon.IMITATION_WORDS.union(self.slips)
 
 
 def _by_word(entries: Iterable[tuple[str, Spelling]]) -> dict[str, tuple[Spelling, ...]]:
@@ -150,4 +152,4 @@ def _slips(key: str) -> set[str]:
     slips |= {left + right[1:] for left, right in cuts}
     slips |= {left + right[1] + right[0] + right[2:] for left, right in cuts if len(right) > 1}
     # A skeleton has no "l", so "plus" is looked up as "pius". Leaving such words out spares a closer look at each.
-    return {slip for slip in slips if slip != key and slip not in lexicon.everyday_skeletons()}
+    return slips - {key} - lexicon.everyday_skeletons()
