@@ -1,14 +1,17 @@
+import json
 import subprocess
 import sys
-import zipfile
+from datetime import date
 
 import openpyxl
 import pandas as pd
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 from workbench.core.errors import UsageError
-from workbench.tables import grids
 from workbench.tables.read import SUFFIXES, read_rows
+from workbench.tables.records import parse_json
 from workbench.tables.write import write_table
 
 COLUMNS = {"request": ["query", "问题"], "expected": ["tool", "工具"]}
@@ -32,7 +35,11 @@ def read(path, **options):
             "utf-8",
         ),
         ("a.json", '{"query": "查天气, 明天", "tool": "weather"}\n\n{"query": "hello"}\n', "utf-8"),
+        ("a.csv", '```csv\nquery,tool\n"查天气, 明天",weather\nhello,\n```\n', "utf-8"),
+        ("a.txt", '```\n[ {"query": "查天气, 明天", "tool": "weather",}, // 一\n{"query": "hello"},]\n```', "gbk"),
+        ("a.jsonl", '// Cases\n{"query": "查天气, 明天", "tool": "weather"}\n# More\n{"query": "hello",}', "utf-8"),
     ],
+    ids=range(9),
 )
 def test_a_file_as_people_save_it_reads_like_a_clean_one(tmp_path, name, text, encoding):
     (tmp_path / name).write_bytes(text.encode(encoding))
@@ -80,7 +87,7 @@ def test_a_bad_row_is_reported_by_number_and_the_rest_is_kept(tmp_path, name, te
         ("a.csv", "query,label\na,b", 'no "expected" column. Its columns: "request", "label"'),
         ("a.json", '[{"query": "a"}]', 'no "expected" column'),
         ("a.json", "[" * 200 + "]" * 200, "nested more than 100"),
-        ("a.json", '[{"query": "a",}]', "not valid JSON"),
+        ("a.json", '[{"query"： "a"}]', "not valid JSON.* the ： there"),
         ("a.xlsx", "query,tool", "not a readable xlsx"),
         ("a.xls", "", "Save it as xlsx"),
     ],
@@ -92,12 +99,48 @@ def test_an_unreadable_file_names_the_cause(tmp_path, name, text, cause):
         read(tmp_path / name)
 
 
-def test_a_workbook_that_expands_past_the_limit_is_refused(tmp_path, monkeypatch):
-    monkeypatch.setattr(grids, "MAX_EXPANDED_BYTES", 2**20)
-    with zipfile.ZipFile(tmp_path / "a.xlsx", "w", zipfile.ZIP_DEFLATED) as archive:
-        archive.writestr("xl/sharedStrings.xml", "0" * 2**22)
-    with pytest.raises(UsageError, match="expands to 4 MB"):
-        read(tmp_path / "a.xlsx")
+def test_a_merged_cell_is_the_value_of_each_of_its_rows_and_a_date_has_no_time(tmp_path):
+    book = openpyxl.Workbook()
+    for row in (["query", "tool"], ["a", "weather"], ["b"], [date(2026, 12, 21)]):
+        book.active.append(row)
+    book.active.merge_cells("B2:B3")
+    book.save(tmp_path / "a.xlsx")
+    rows = [(row.text("query"), row.get("tool")) for row in read_rows(tmp_path / "a.xlsx")]
+    assert rows == [("a", "weather"), ("b", "weather"), ("2026-12-21", None)]
+
+
+@pytest.mark.parametrize(
+    ("others", "month"), [("21/12/2026", 2), ("12/21/2026 9:30", 1), ("21/12/2026\n12/21/2026", None), ("", None)]
+)
+def test_the_rest_of_a_column_settles_whether_the_day_comes_first(tmp_path, others, month):
+    (tmp_path / "a.csv").write_text(f"day\n01/02/2026\n{others}")
+    row = next(read_rows(tmp_path / "a.csv", required=["day"]))
+    if month:
+        assert row.as_day("day").month == month
+    else:
+        with pytest.raises(UsageError, match=r"row 2: day: .* the day or the month first"):
+            row.as_day("day")
+
+
+def test_a_point_is_not_taken_for_a_decimal_in_a_column_of_decimal_commas(tmp_path):
+    (tmp_path / "a.tsv").write_text("price\tweight\n1.200\t1.200\n19,99\t2.5\n")
+    row = next(read_rows(tmp_path / "a.tsv"))
+    assert row.as_number("weight") == 1.2
+    with pytest.raises(UsageError, match="thousands or a decimal"):
+        row.as_number("price")
+
+
+@pytest.mark.parametrize(("last", "rows"), [("合计：,5.5", 2), ("Total,4", 3), ("Total,5.5\nC,0", 4), ("C,5.5", 3)])
+def test_a_last_row_is_left_out_only_if_it_says_total_and_is_one(tmp_path, last, rows):
+    (tmp_path / "a.csv").write_text(f"sku,price\nA,2\nB,3.5\n{last}\n", "utf-8")
+    assert len(list(read_rows(tmp_path / "a.csv"))) == rows
+
+
+@settings(max_examples=100, derandomize=True, deadline=None, database=None)
+@given(st.lists(st.text('a/*,]}"\\\n`#')))
+def test_comments_and_commas_go_and_no_text_changes(texts):
+    written = "/* a */ [" + "".join(f'{json.dumps(text)}, // "b",]\n' for text in texts) + "]"
+    assert parse_json(written) == texts
 
 
 @pytest.mark.parametrize("suffix", SUFFIXES)

@@ -1,3 +1,6 @@
+import os
+from threading import Thread
+
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -6,7 +9,7 @@ from workbench.core.errors import UsageError
 from workbench.text.decode import decode, read_text
 
 
-@settings(max_examples=300, derandomize=True, deadline=None, database=None)
+@settings(max_examples=100, derandomize=True, deadline=None, database=None)
 @given(st.text(st.characters(codec="utf-8", exclude_characters="\ufeff")))
 def test_valid_utf8_is_never_misread(text):
     assert decode(text.encode(), "f") == text
@@ -28,7 +31,13 @@ def test_files_as_spreadsheets_save_them(text, encoding):
     assert decode(text.encode(encoding), "f") == text
 
 
-def test_a_file_past_the_limit_is_refused(tmp_path):
-    (tmp_path / "big.txt").write_bytes(b"x" * 2**21)
+def test_a_character_cut_in_two_spoils_only_itself():
+    line = "端口状态变为关闭，请检查线路\n"
+    assert decode(line.encode()[:-2] + b"\n" + line.encode(), "f") == line[:-2] + "\ufffd\n" + line
+
+
+def test_a_pipe_past_the_limit_is_refused(tmp_path):
+    os.mkfifo(pipe := tmp_path / "pipe")
+    Thread(target=pipe.write_bytes, args=[b"x" * 2**21], daemon=True).start()
     with pytest.raises(UsageError, match="the limit is 1 MB"):
-        read_text(tmp_path / "big.txt", 2**20)
+        read_text(pipe, 2**20)

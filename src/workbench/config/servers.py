@@ -6,6 +6,7 @@ import io
 import re
 import shlex
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path, PurePath
 from typing import Any, Literal
@@ -16,13 +17,16 @@ from pydantic import AliasChoices, BaseModel, ConfigDict, Field, field_validator
 from workbench.config import credentials
 from workbench.config.variables import Variables
 from workbench.core.errors import UsageError, did_you_mean
-from workbench.core.jsontext import Json, loads
+from workbench.core.jsontext import Json
+from workbench.tables.records import json_problem, parse_json
 from workbench.text.decode import read_text
 from workbench.text.structured import validated
 
 Transport = Literal["stdio", "http", "sse"]
 
 MAX_FILE_BYTES = 16 * 2**20
+#: In characters. Its parser takes seconds for this many.
+_MOST_JSON5 = 100_000
 _TRANSPORTS: dict[str, Transport] = {"stdio": "stdio", "http": "http", "streamablehttp": "http", "sse": "sse"}
 _ADDRESS_KEYS = ("command", "url", "serverUrl", "httpUrl")
 _LAUNCHERS = re.compile(r"(python|py|node|npx|uvx?|pipx|bunx?|deno|docker|sh|bash|workbench)[\d.]*|run|serve|exec|tool")
@@ -132,16 +136,16 @@ def server_from_command(argv: Sequence[str]) -> tuple[str, Json]:
 def read_file(path: Path) -> Any:
     text = read_text(path, MAX_FILE_BYTES)
     try:
-        return loads(text.strip() or "{}")
-    except ValueError:
-        # Comments and trailing commas. This parser is far slower, so plain JSON does not go through it.
+        return parse_json(text if text.strip() else "{}")
+    except ValueError as error:
+        problem = json_problem(error)
+    # JSON5 adds single quotes and bare keys. It would also drop the backslashes of a Windows path without a word.
+    if len(text) <= _MOST_JSON5 and "backslash" not in problem:
         import json5
 
-    try:
-        return json5.loads(text)
-    except (ValueError, RecursionError) as error:
-        problem = "it is nested too deeply" if isinstance(error, RecursionError) else str(error)
-        raise UsageError(f"{path.name} is not valid JSON: {problem.replace('<string>:', 'line ')}.") from None
+        with suppress(ValueError, RecursionError):
+            return json5.loads(text)
+    raise UsageError(f"{path.name} is not valid JSON: {problem}")
 
 
 def _entries(data: Any, where: str, home: Path) -> tuple[Mapping[str, Any], dict[str, Json]]:
@@ -176,7 +180,8 @@ def _server(name: str, written: Any, where: str, folder: Path, inputs: dict[str,
         return ServerConfig(name, error=f'{where}: expected a name, and an object with a "command" or a "url".')
     written = dict(written)
     guessed: Transport = "stdio" if "command" in written else "http"
-    if written.get("disabled") in (True, "true") or written.get("enabled") in (False, "false"):
+    disabled, enabled = (str(written.get(key)).strip().lower() for key in ("disabled", "enabled"))
+    if disabled in ("true", "yes", "1") or enabled in ("false", "no", "0"):
         return ServerConfig(name, (guessed,), disabled=True, as_written=written)
     try:
         return _resolved(name, written, folder, Variables(folder, inputs))

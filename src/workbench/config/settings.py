@@ -2,14 +2,15 @@
 
 from __future__ import annotations
 
+import re
 import tomllib
 from pathlib import Path
 from typing import Any, TypeVar
-from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
+from zoneinfo import ZoneInfo, ZoneInfoNotFoundError, available_timezones
 
 from workbench.core.errors import UsageError, did_you_mean
 from workbench.core.jsontext import Json
-from workbench.text.decode import read_text
+from workbench.text.decode import mistyped, read_text
 from workbench.text.structured import validated
 
 T = TypeVar("T")
@@ -34,10 +35,16 @@ class Settings:
         """The file's settings; the defaults when there is no file."""
         if not path.exists():
             return cls()
+        text = read_text(path, 2**20)
         try:
-            return cls(tomllib.loads(read_text(path, 2**20)), path.name)
-        except (tomllib.TOMLDecodeError, RecursionError) as error:
-            raise UsageError(f"{path.name} is not valid TOML: {error}.") from error
+            return cls(tomllib.loads(text), path.name)
+        except RecursionError:
+            raise UsageError(f"{path.name} is not valid TOML: it is nested too deeply.") from None
+        except ValueError as error:
+            at = re.search(r"at line (\d+)", str(error))
+            line = text.split("\n")[int(at[1]) - 1 if at else -1].lstrip("\t")
+            hint = " Put a text with backslashes in single quotes." if "\\" in line else mistyped(line)
+            raise UsageError(f"{path.name} is not valid TOML: {error}.{hint}") from error
 
     def section(self, key: str, shape: type[T]) -> T:
         """The table ``[key]`` as ``shape``, which gives the defaults."""
@@ -61,4 +68,5 @@ def zone(name: str) -> ZoneInfo:
     try:
         return ZoneInfo(name)
     except (ZoneInfoNotFoundError, ValueError, OSError):
-        raise UsageError(f'No time zone "{name}". Use a name such as "UTC" or "Asia/Shanghai".') from None
+        hint = did_you_mean(name, sorted(available_timezones()))
+        raise UsageError(f'No time zone "{name}". Use a name such as "UTC" or "Asia/Shanghai".{hint}') from None

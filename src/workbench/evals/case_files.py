@@ -5,6 +5,9 @@ from __future__ import annotations
 import ast
 import os
 import re
+from contextlib import suppress
+from functools import partial
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
@@ -17,6 +20,7 @@ from workbench.evals.catalog_files import catalog_from
 from workbench.tables import cells
 from workbench.tables.read import BadRow, Row, Table, read_rows
 from workbench.tables.records import parse_json
+from workbench.text.decode import MAX_BYTES, mistyped
 
 MAX_CASES = 1_000_000
 MAX_CALLS = 100
@@ -64,6 +68,10 @@ def read_cases(table: Table, name: str = "cases") -> list[Case]:
     cases: list[Case] = []
     problems: list[str] = []
     bad: list[BadRow] = []
+    # Rows take a fraction of the time and memory of cases, so a file that could have too many is counted first.
+    many_lines = path and path.is_file() and _lines(path) > MAX_CASES
+    if path and many_lines and next(islice(read_rows(path, COLUMNS, bad=[]), MAX_CASES, None), None):
+        raise UsageError(f"{path.name} has more than {MAX_CASES:,} cases. Split it.")
     for row in read_rows(table, COLUMNS, ["request", "expected"], bad=bad, name=name):
         if len(cases) == MAX_CASES:
             raise UsageError(f"{row.source} has more than {MAX_CASES:,} cases. Split it.")
@@ -101,12 +109,19 @@ def named_call(entry: Any) -> tuple[str, Json | None]:
     return name, arguments
 
 
+def entries_in(value: Any) -> list[Any]:
+    """The names or objects in a cell, which may hold them as text."""
+    if isinstance(value, str) and "{" in value:
+        value = _structured(value)
+    return [value] if isinstance(value, dict) else cells.items(value)
+
+
 def _case(row: Row, position: int) -> Case:
     request, context = bfcl_files.conversation(row.get("request"))
     if not request:
         raise ValueError("the request is empty")
     expected = _with_arguments(_labels(row.get("expected")), _structured(row.get("arguments")))
-    others = [_labels(answer) for answer in _entries(row.get("alternatives"))]
+    others = [_labels(answer) for answer in entries_in(row.get("alternatives"))]
     return Case(
         id=row.text("id") or str(position),
         request=request,
@@ -118,15 +133,16 @@ def _case(row: Row, position: int) -> Case:
     )
 
 
-def _entries(value: Any) -> list[Any]:
-    if isinstance(value, str) and "{" in value:
-        value = _structured(value)
-    return [value] if isinstance(value, dict) else cells.items(value)
+def _lines(path: Path) -> int:
+    """In as much of the file as a table may have; 0 if it cannot be read, which its reader will say."""
+    with suppress(OSError), path.open("rb") as file:
+        return sum(chunk.count(b"\n") for chunk in islice(iter(partial(file.read, 2**20), b""), MAX_BYTES >> 20))
+    return 0
 
 
 def _labels(value: Any) -> tuple[Label, ...]:
-    entries = _entries(value)
-    split = (re.split(r"\s+\+\s+", entry) if isinstance(entry, str) else [entry] for entry in entries if entry)
+    entries = entries_in(value)
+    split = (re.split(r"\s+\+\s+|\s*＋\s*", entry) if isinstance(entry, str) else [entry] for entry in entries if entry)
     labels = tuple(Label(*named_call(entry)) for parts in split for entry in parts)
     if len(labels) > MAX_CALLS:
         raise ValueError(f"it expects more than {MAX_CALLS} calls")
@@ -152,7 +168,7 @@ def _tools(row: Row) -> Catalog | tuple[str, ...] | None:
     value = row.get("offered", next((row.get(key) for key in row.values if key.casefold() == "tools"), None))
     if value is None:
         return None
-    entries = _entries(value)
+    entries = entries_in(value)
     if all(isinstance(entry, str) for entry in entries):
         return tuple(entries)
     return catalog_from(value if isinstance(value, dict) else entries)
@@ -168,4 +184,5 @@ def _structured(value: Any) -> Any:
         try:
             return ast.literal_eval(value[:100_000].strip())
         except (ValueError, SyntaxError, TypeError, RecursionError, MemoryError):
-            raise ValueError(f"{value[:60]} is not JSON ({getattr(error, 'msg', error)})") from None
+            problem = f"{value[:60]} is not JSON ({getattr(error, 'msg', error)}).{mistyped(value)}"
+            raise ValueError(problem.removesuffix(".")) from None

@@ -11,7 +11,7 @@ from typing import Any, TypeAlias
 from workbench.core.catalog import Catalog, Tool
 from workbench.core.errors import UsageError
 from workbench.tables.read import read_rows
-from workbench.tables.records import parse_json
+from workbench.tables.records import json_problem, parse_json
 from workbench.text.decode import read_text
 
 CatalogSource: TypeAlias = str | os.PathLike[str] | Mapping[str, Any] | Iterable[Any]
@@ -42,7 +42,7 @@ def read_catalog(source: CatalogSource) -> Catalog:
             data = _table(source)
         catalog = catalog_from(data)
     except ValueError as error:
-        raise UsageError(f"{where} is not a catalog: {error}.") from None
+        raise UsageError(f"{where} is not a catalog: {json_problem(error)}") from None
     if not catalog:
         raise UsageError(f"There are no tools in {where}.")
     return catalog
@@ -80,8 +80,9 @@ def _tool(entry: Any, position: int) -> Tool:
     if not isinstance(entry, Mapping) or not isinstance(entry.get("name"), str) or not entry["name"].strip():
         raise ValueError(f'tool {position} has no "name"')
     schema = entry.get("inputSchema") or entry.get("input_schema") or entry.get("parameters")
-    definition = {**entry, "inputSchema": parse_json(schema) if isinstance(schema, str) else schema}
+    definition = {**entry, "inputSchema": schema}
     objects = ("inputSchema", "outputSchema", "annotations", "_meta")
+    definition |= {key: parse_json(definition[key]) for key in objects if isinstance(definition.get(key), str)}
     for key, kind in (("description", str), ("server", str), *((key, dict) for key in objects)):
         if definition.get(key) is not None and not isinstance(definition[key], kind):
             raise ValueError(f'the {key} of "{entry["name"]}" must be {"text" if kind is str else "an object"}')

@@ -10,7 +10,7 @@ from workbench.core.errors import UsageError
 from workbench.core.jsontext import content_hash
 from workbench.core.rates import counted
 from workbench.evals.case import Answer, Call, Case
-from workbench.evals.case_files import named_call, refuse
+from workbench.evals.case_files import entries_in, named_call, refuse
 from workbench.evals.evaluation import Evaluation
 from workbench.evals.redacting import restored
 from workbench.evals.selector import Ask, Selector
@@ -96,11 +96,8 @@ def _answer(row: Row) -> Answer:
         return Answer(error=row.text("error"))
     if "calls" not in row.values:
         raise ValueError('it has neither "calls" nor "error"')
-    calls = row.get("calls")
     ranking = [cells.text(name) for name in row.as_list("ranking")]
-    return Answer(
-        tuple(map(_call, [calls] if isinstance(calls, dict) else cells.items(calls))), ranking=ranking or None
-    )
+    return Answer(tuple(map(_call, entries_in(row.get("calls")))), ranking=ranking or None)
 
 
 def _call(entry: Any) -> Call:

@@ -22,7 +22,7 @@ _OTLP = re.compile(r'\s*\{\s*"resourceSpans"')
 # A comma straight after a span leads to its neighbour; anywhere else, spans begin only at their key.
 _NEXT_SPAN = re.compile(r'(?:\s*,|.*?"spans"\s*:\s*\[)\s*(?=\{)', re.DOTALL)
 _NEXT_VALUE = re.compile(r"[\s,\[\]]*+(?=.)")
-_DECODER = json.JSONDecoder()
+_DECODER = json.JSONDecoder(parse_constant=lambda _: None)
 
 #: Told where a record is, such as "line 7", and what is wrong with it.
 OnBad = Callable[[str, str], None]

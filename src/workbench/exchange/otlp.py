@@ -15,6 +15,7 @@ from workbench.exchange.values import BadRecord
 
 STATUS_ERROR = 2
 KIND_INTERNAL, KIND_CLIENT = 1, 3
+_FAILED = (str(STATUS_ERROR), f"{STATUS_ERROR}.0", "STATUS_CODE_ERROR", "ERROR")
 _HEX = re.compile(r"[0-9a-fA-F]{16}|[0-9a-fA-F]{32}")
 
 
@@ -57,7 +58,7 @@ def decoded(span: Any) -> Span:
         start, end = int(span["startTimeUnixNano"]), int(span.get("endTimeUnixNano") or 0)
         status, attributes = span.get("status") or {}, _mapping(span.get("attributes"))
         error = None
-        if status.get("code") in (STATUS_ERROR, "STATUS_CODE_ERROR") or attributes.get("error.type"):
+        if str(status.get("code")).upper() in _FAILED or attributes.get("error.type"):
             raised = [_mapping(event.get("attributes")) for event in span.get("events") or ()]
             said = next(filter(None, (event.get("exception.message") for event in raised)), "")
             error = str(status.get("message") or said)

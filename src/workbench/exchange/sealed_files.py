@@ -11,6 +11,7 @@ from pathlib import Path
 
 from workbench.core.errors import UsageError
 from workbench.exchange.trail import DamagedError, Trail
+from workbench.text.archives import unpacked_size
 
 MAX_BYTES = 512 * 2**20
 DOCX_PART = "workbench/trail.jsonl"
@@ -67,9 +68,9 @@ def _from_html(content: bytes) -> tuple[str | None, str, str]:
 
 def _from_docx(path: Path) -> tuple[str | None, str, str]:
     try:
+        if unpacked_size(path, MAX_BYTES) > MAX_BYTES:
+            raise UsageError(f"{path.name} unpacks to more than the limit of {MAX_BYTES // 2**20} MB.")
         with zipfile.ZipFile(path) as archive:
-            if sum(member.file_size for member in archive.infolist()) > MAX_BYTES:
-                raise UsageError(f"{path.name} unpacks to more than the limit of {MAX_BYTES // 2**20} MB.")
             if DOCX_PART not in archive.namelist():
                 return None, "", ""
             seal = _SEAL.search(archive.comment)

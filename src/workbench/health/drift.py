@@ -16,6 +16,7 @@ from workbench.health.symptom import Symptom, phrase, say
 from workbench.store.catalogs import Catalogs
 from workbench.store.health import HealthRecords, Snapshot
 from workbench.store.tool_use import ToolUse
+from workbench.tables.records import json_problem, parse_json
 from workbench.tables.write import replacing
 from workbench.text.decode import read_text
 
@@ -157,11 +158,13 @@ class Drift:
         if not self._path.exists():
             return None
         try:
-            lock = loads(read_text(self._path))
+            lock = parse_json(read_text(self._path))
             tools = [Tool.from_definition(each).definition() for each in lock["tools"]]
             return {"tools": tools, "reviews": list(lock.get("reviews", ()))}
-        except (ValueError, LookupError, TypeError, AttributeError):
-            raise UsageError(f"{LOCK_FILE} is damaged. Restore it, or delete it to record the tools afresh.") from None
+        except (ValueError, LookupError, TypeError, AttributeError) as error:
+            cause = f": {json_problem(error)}" if isinstance(error, ValueError) else "."
+            advice = "Restore it, or delete it to record the tools afresh."
+            raise UsageError(f"{LOCK_FILE} is damaged{cause} {advice}") from None
 
     def _write_lock(self, tools: dict[str, Json], accepted: list[Json], note: str) -> None:
         reviews = (self._lock or {}).get("reviews", [])

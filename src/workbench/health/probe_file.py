@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
-from datetime import date, datetime
+from datetime import date
 from pathlib import Path
 from textwrap import indent
 from typing import Any
@@ -14,6 +14,7 @@ from pydantic import AliasChoices, Field, field_validator
 from workbench.core.errors import UsageError
 from workbench.core.jsontext import Json, dumps, loads
 from workbench.health.expectations import Expect
+from workbench.tables import cells
 from workbench.tables.write import replacing
 from workbench.text.decode import read_text
 from workbench.text.structured import MAX_YAML_BYTES, Strict, parse_yaml, validated
@@ -38,7 +39,7 @@ class Probe(Strict):
     @field_validator("confirmed", mode="before")
     @classmethod
     def _day(cls, given: Any) -> Any:
-        return given.date() if isinstance(given, datetime) else given
+        return cells.day(given)
 
     def written(self) -> Json:
         expect = {field: each.model_dump(exclude_unset=True) for field, each in self.expect.items()}

@@ -19,17 +19,25 @@ _MISSING = frozenset({"", "-", "—", "n/a", "#n/a", "na", "nan", "nat", "null",
 _CURRENCY = re.compile(r"US\$|[$€£¥元\s'’]|RMB|CNY|USD|EUR|GBP", re.IGNORECASE)
 _SCALES = {"%": 0.01, "万": 1e4, "亿": 1e8}
 _PLAIN_NUMBER = re.compile(r"[+-]?(\d+\.?\d*|\.\d+)(e[+-]?\d+)?", re.IGNORECASE)
+_THOUSANDS_OR_DECIMAL = re.compile(r"[+-]?[1-9]\d{0,2}[.,]\d{3}")
+SHORT_DATE = re.compile(r"(\d{1,2})[./-](\d{1,2})[./-]\d{2,4}")
 _EXCEL_EPOCH = datetime(1899, 12, 30, tzinfo=UTC)
 
 
+class AmbiguousError(ValueError):
+    """The value can be read in two ways."""
+
+
 def text(value: Any) -> str:
-    """The cell as trimmed text. A spreadsheet's 1042.0 is "1042"."""
+    """The cell as trimmed text. A spreadsheet's 1042.0 is "1042", and its date has no time of midnight."""
     if isinstance(value, str):
         return value.strip()
     if value is None:
         return ""
     if isinstance(value, float):
         return "" if math.isnan(value) else str(int(value)) if value.is_integer() else str(value)
+    if isinstance(value, datetime):
+        return str(value).removesuffix(" 00:00:00")
     return dumps(value) if isinstance(value, dict | list) else str(value)
 
 
@@ -71,8 +79,8 @@ def number(value: Any, *, dot_decimal: bool = True) -> float | None:
         digits = "-" + digits[1:-1]
     scale = _SCALES.get(digits[-1:], 1.0)
     digits = digits.rstrip("".join(_SCALES))
-    if not dot_decimal and re.fullmatch(r"[+-]?[1-9]\d{0,2}[.,]\d{3}", digits):
-        raise ValueError(f'"{written}" may be thousands or a decimal; write it with no mark or with two decimals')
+    if not dot_decimal and _THOUSANDS_OR_DECIMAL.fullmatch(digits):
+        raise AmbiguousError(f'"{written}" may be thousands or a decimal; write it with no mark or with two decimals')
     if re.fullmatch(r"[+-]?[1-9]\d{0,2}(,\d{2,3})*,\d{3}(\.\d*)?", digits):
         digits = digits.replace(",", "")
     elif re.fullmatch(r"[+-]?[1-9]\d{0,2}((\.\d{3})+,\d*|(\.\d{3}){2,})", digits):
@@ -83,8 +91,8 @@ def number(value: Any, *, dot_decimal: bool = True) -> float | None:
     return float(digits) / 100 if scale < 1 else float(digits) * scale
 
 
-def moment(value: Any, zone: tzinfo = UTC) -> datetime | None:
-    """A time with its zone; ``zone`` where it names none. ``01/02/2026`` is refused, as it is two dates.
+def moment(value: Any, zone: tzinfo = UTC, *, day_first: bool | None = None) -> datetime | None:
+    """A time with its zone; ``zone`` where it names none. ``01/02/2026`` is two dates, so it needs ``day_first``.
 
     Reads ISO, ``2026/12/5``, ``2026年12月5日 下午3点``, month names, epoch seconds or milliseconds and Excel serials.
     """
@@ -92,7 +100,7 @@ def moment(value: Any, zone: tzinfo = UTC) -> datetime | None:
     if written.casefold() in _MISSING:
         return None
     try:
-        found = value if isinstance(value, datetime) else _parse_moment(written, zone)
+        found = value if isinstance(value, datetime) else _parse_moment(written, zone, day_first)
     except (OverflowError, OSError):
         raise ValueError(f'"{written[:60]}" is not a date') from None
     return found if found.tzinfo else found.replace(tzinfo=zone)
@@ -108,7 +116,7 @@ def _folded(value: Any) -> str:
     return unicodedata.normalize("NFKC", text(value))
 
 
-def _parse_moment(written: str, zone: tzinfo) -> datetime:
+def _parse_moment(written: str, zone: tzinfo, day_first: bool | None) -> datetime:
     if re.fullmatch(r"\d{5}(\.\d+)?", written):
         return (_EXCEL_EPOCH + timedelta(seconds=round(float(written) * 86400))).replace(tzinfo=zone)
     if re.fullmatch(r"\d{9,10}(\.\d+)?|\d{13}", written):
@@ -116,15 +124,15 @@ def _parse_moment(written: str, zone: tzinfo) -> datetime:
     try:
         return datetime.fromisoformat(written)
     except ValueError:
-        return _parse_loosely(written)
+        return _parse_loosely(written, day_first)
 
 
-def _parse_loosely(written: str) -> datetime:
+def _parse_loosely(written: str, day_first: bool | None) -> datetime:
     from dateutil import parser
 
-    short = re.match(r"(\d{1,2})[./-](\d{1,2})[./-]\d{2,4}", written)
-    if short and int(short[1]) != int(short[2]) and max(int(short[1]), int(short[2])) <= 12:
-        raise ValueError(f'"{written}" may have the day or the month first; write it like 2026-12-31')
+    short = SHORT_DATE.match(written)
+    if short and day_first is None and int(short[1]) != int(short[2]) and max(int(short[1]), int(short[2])) <= 12:
+        raise AmbiguousError(f'"{written}" may have the day or the month first; write it like 2026-12-31')
     latin = re.sub(r"\s*[年月]\s*", "-", written)
     latin = re.sub(r"[日号]|(星期|周)[一二三四五六日天]", " ", latin)
     latin = re.sub(r"[点时](?!\d)", ":00", latin)
@@ -134,7 +142,8 @@ def _parse_loosely(written: str) -> datetime:
     latin = re.sub(r"(UTC|GMT)(?=[+-]\d)", "", latin)
     try:
         # It also fills a missing part from its default, so a whole date reads the same under two defaults.
-        first, second = (parser.parse(latin[:100], default=datetime(n, n, n)) for n in (1, 3))  # noqa: DTZ001
+        defaults = (datetime(n, n, n) for n in (1, 3))  # noqa: DTZ001
+        first, second = (parser.parse(latin[:100], default=each, dayfirst=day_first) for each in defaults)
     except ValueError:
         raise ValueError(f'"{written[:60]}" is not a date') from None
     if first != second:

@@ -3,11 +3,9 @@
 from __future__ import annotations
 
 import csv
-import io
 import re
 import warnings
-import zipfile
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from itertools import chain, islice
 from pathlib import Path
 from typing import Any
@@ -15,6 +13,7 @@ from typing import Any
 from workbench.core.errors import UsageError
 from workbench.tables.headers import HEAD_ROWS, Columns
 from workbench.tables.row import BadRow
+from workbench.text.archives import unpacked_size
 from workbench.text.decode import MAX_BYTES
 
 MAX_EXPANDED_BYTES = 512 * 2**20
@@ -25,21 +24,27 @@ MAX_COLUMNS = 2_000
 Grid = Iterator[tuple[int, list[Any]] | BadRow]
 
 _GUARDED_FORMULA = re.compile(r"'+\s*[=+\-@＝＋－＠]")
+_LINE = re.compile(r".*\n|.+")
+_MERGED = re.compile(rb'mergeCell ref="([A-Z]{1,3})(\d{1,7}):[A-Z]{1,3}(\d{1,7})"')
+#: Excel's own limit. It may end each line with that many separators.
+_WIDEST = 16_384
 _TEXT_FORMULA = re.compile(r'="([^"]*)"')
 
 
-def delimited(text: str, source: str, columns: Columns) -> tuple[Grid, str]:
-    """The rows from the header on, and the separator under which the header reads best."""
+def delimited(text: str, source: str, columns: Columns) -> tuple[Callable[[], Grid], str]:
+    """What gives the rows from the header on, and the separator under which the header reads best."""
     if "\0" in text[:4096]:
         raise UsageError(f"{source} is not a table in text. Save it as CSV (UTF-8) or xlsx.")
     csv.field_size_limit(max(csv.field_size_limit(), MAX_BYTES))
-    lines = io.StringIO(text, newline=None).readlines()
+    lines = _LINE.findall(text)
     separators = "\t,;|" if source.lower().endswith(".tsv") else ",\t;|"
     if lines and (declared := re.fullmatch(r'"?sep=(.)"?\n?', lines[0], re.IGNORECASE)):
         separators, lines[0] = declared[1], "\n"
+    if lines and '"' not in lines[0] and (width := max(map(lines[0].count, separators)) + 1) > _WIDEST + 1:
+        raise UsageError(f"{source} has {width:,} columns; the limit is {MAX_COLUMNS:,}.")
     fits = {mark: _fit(_split(lines[: HEAD_ROWS * 40], mark, source), columns) for mark in separators}
     separator = max(fits, key=lambda mark: fits[mark][0])
-    return _from_row(_split(lines, separator, source), fits[separator][1]), separator
+    return lambda: _from_row(_split(lines, separator, source), fits[separator][1]), separator
 
 
 def workbook(path: Path, columns: Columns) -> Grid:
@@ -47,9 +52,7 @@ def workbook(path: Path, columns: Columns) -> Grid:
     import openpyxl
 
     try:
-        with zipfile.ZipFile(path) as archive:
-            expanded = sum(member.file_size for member in archive.infolist())
-        if expanded > MAX_EXPANDED_BYTES:
+        if (expanded := unpacked_size(path, MAX_EXPANDED_BYTES)) > MAX_EXPANDED_BYTES:
             limit = MAX_EXPANDED_BYTES // 2**20
             raise UsageError(f"{path.name} expands to {expanded / 2**20:,.0f} MB; the limit is {limit} MB.")
         with path.open("rb") as file:
@@ -58,7 +61,7 @@ def workbook(path: Path, columns: Columns) -> Grid:
             sheets = [sheet for sheet in book.worksheets if sheet.sheet_state == "visible"]
             fits = [(sheet, *_fit(_sheet_rows(sheet, path.name), columns)) for sheet in sheets]
             sheet, _, header = max(fits, key=lambda entry: (*entry[1][:2], entry[1][2] > HEAD_ROWS, entry[1][2] > 0))
-            yield from _from_row(_sheet_rows(sheet, path.name), header)
+            yield from _unmerged(_from_row(_sheet_rows(sheet, path.name), header), _merges(sheet))
     except UsageError:
         raise
     except Exception as error:  # A damaged workbook fails in whichever of zipfile, XML and openpyxl meets it first.
@@ -73,6 +76,35 @@ def _sheet_rows(sheet: Any, source: str) -> Grid:
         values = [(cell.strip() or None) if isinstance(cell, str) else cell for cell in row]
         if any(cell is not None for cell in values):
             yield number, values
+
+
+def _merges(sheet: Any) -> dict[int, list[tuple[int, int]]]:
+    """By its first row, the position and last row of each merged cell. openpyxl leaves them out when it streams."""
+    from openpyxl.utils import column_index_from_string
+
+    merges: dict[int, list[tuple[int, int]]] = {}
+    with sheet._get_source() as source:
+        text = b""
+        while chunk := source.read(2**20):
+            text = text[-50:] + chunk
+            for column, first, last in _MERGED.findall(text):
+                merges.setdefault(int(first), []).append((column_index_from_string(column.decode()) - 1, int(last)))
+    return merges
+
+
+def _unmerged(grid: Grid, merges: dict[int, list[tuple[int, int]]]) -> Grid:
+    """A cell that is merged down over several rows is the value of each."""
+    yield from islice(grid, 1)
+    spanning: dict[int, tuple[int, Any]] = {}
+    for entry in grid:
+        if merges and not isinstance(entry, BadRow):
+            number, values = entry
+            spanning |= {at: (last, values[at]) for at, last in merges.get(number, ()) if at < len(values)}
+            for at, (last, value) in spanning.items():
+                if number <= last:
+                    values += [None] * (at + 1 - len(values))
+                    values[at] = value
+        yield entry
 
 
 def _split(lines: list[str], separator: str, source: str) -> Grid:

@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterable, Iterator, Mapping
+import re
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeAlias, cast
 
@@ -11,6 +13,7 @@ from workbench.core.errors import UsageError
 from workbench.tables import grids, records
 from workbench.tables.headers import Columns
 from workbench.tables.row import BadRow, Row
+from workbench.tables.survey import Survey
 from workbench.text.decode import read_text
 
 if TYPE_CHECKING:
@@ -22,6 +25,7 @@ Table: TypeAlias = "str | os.PathLike[str] | pd.DataFrame | Iterable[Mapping[str
 
 SUFFIXES = (".csv", ".tsv", ".xlsx", ".json", ".jsonl")
 _JSON_SUFFIXES = (".json", ".jsonl", ".ndjson")
+_JSON_START = re.compile(r'\s*(\{\s*"|\[\s*\{)')
 
 
 def read_rows(
@@ -62,15 +66,18 @@ def _file_rows(path: Path, columns: Columns) -> Iterator[Row | BadRow]:
     if suffix in (".xls", ".ods", ".numbers", ".et", ".parquet"):
         raise UsageError(f"{path.name}: {suffix} files are not read. Save it as xlsx or CSV.")
     if suffix in (".xlsx", ".xlsm") and path.is_file():
-        return _grid_rows(grids.workbook(path, columns), columns, path.name, dot_decimal=True)
-    text = read_text(path)
-    if text.strip() and (suffix in _JSON_SUFFIXES or text.lstrip().startswith(('{"', "[{"))):
+        return _grid_rows(partial(grids.workbook, path, columns), columns, path.name, dot_decimal=True)
+    text = records.unfenced(read_text(path))
+    if text.strip() and (suffix in _JSON_SUFFIXES or _JSON_START.match(text)):
         return _record_rows(records.json_records(text, path.name, columns), columns, path.name)
-    grid, separator = grids.delimited(text, path.name, columns)
-    return _grid_rows(grid, columns, path.name, dot_decimal=separator != ";")
+    walk, separator = grids.delimited(text, path.name, columns)
+    return _grid_rows(walk, columns, path.name, dot_decimal=separator != ";")
 
 
-def _grid_rows(grid: grids.Grid, columns: Columns, source: str, *, dot_decimal: bool) -> Iterator[Row | BadRow]:
+def _grid_rows(
+    walk: Callable[[], grids.Grid], columns: Columns, source: str, *, dot_decimal: bool
+) -> Iterator[Row | BadRow]:
+    grid = walk()
     first = next(grid, None)
     if first is None or isinstance(first, BadRow):
         return
@@ -81,18 +88,19 @@ def _grid_rows(grid: grids.Grid, columns: Columns, source: str, *, dot_decimal: 
     names = columns.names(header[:width])
     columns.check(names, source)
     unnamed = [name for name, cell in zip(names, header, strict=False) if cell is None]
+    survey = Survey(lambda: (entry for entry in walk() if not isinstance(entry, BadRow)), names)
     for entry in grid:
         if isinstance(entry, BadRow):
             yield entry
         elif any(cell is not None for cell in entry[1][width:]):
             advice = "name every column, and put quotation marks around a value that holds the separator"
             yield BadRow(source, entry[0], f"it has more cells than the header's {width}; {advice}")
-        elif entry[1] != header:  # Files joined end to end repeat their header.
+        elif entry[1] != header and not survey.is_total(*entry):  # Files joined end to end repeat their header.
             values = dict.fromkeys(names) | dict(zip(names, entry[1], strict=False))
             for name in unnamed:
                 if values[name] is None:
                     del values[name]
-            yield Row(source, entry[0], values, dot_decimal)
+            yield Row(source, entry[0], values, dot_decimal, survey)
 
 
 def _record_rows(found: records.Records, columns: Columns, source: str) -> Iterator[Row | BadRow]:

@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import UTC, date, datetime, tzinfo
 from typing import Any, TypeVar
 
 from workbench.core.errors import UsageError
 from workbench.tables import cells
+from workbench.tables.survey import Survey
 
 T = TypeVar("T")
 
@@ -38,6 +39,7 @@ class Row:
     values: dict[str, Any]
     #: False in a file split at semicolons, which is how spreadsheets with a decimal comma save.
     dot_decimal: bool = True
+    _survey: Survey | None = field(default=None, repr=False, compare=False)
 
     def get(self, column: str, default: Any = None) -> Any:
         value = self.values.get(column)
@@ -50,16 +52,31 @@ class Row:
         return cells.items(self.values.get(column))
 
     def as_number(self, column: str) -> float | None:
-        return self._read(column, lambda value: cells.number(value, dot_decimal=self.dot_decimal))
+        def read(value: Any) -> float | None:
+            try:
+                return cells.number(value, dot_decimal=False)
+            except cells.AmbiguousError:
+                if not self.dot_decimal or (self._survey and self._survey.has_decimal_comma(column)):
+                    raise
+                return cells.number(value)
+
+        return self._read(column, read)
 
     def as_boolean(self, column: str) -> bool | None:
         return self._read(column, cells.boolean)
 
     def as_moment(self, column: str, zone: tzinfo = UTC) -> datetime | None:
-        return self._read(column, lambda value: cells.moment(value, zone))
+        def read(value: Any) -> datetime | None:
+            try:
+                return cells.moment(value, zone)
+            except cells.AmbiguousError:
+                return cells.moment(value, zone, day_first=self._survey.day_first(column) if self._survey else None)
+
+        return self._read(column, read)
 
     def as_day(self, column: str) -> date | None:
-        return self._read(column, cells.day)
+        moment = self.as_moment(column)
+        return moment.date() if moment else None
 
     @property
     def where(self) -> str:

@@ -2,19 +2,38 @@
 
 from __future__ import annotations
 
+import re
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any, TypeVar
 
 import yaml
 from pydantic import BaseModel, ConfigDict, TypeAdapter, ValidationError
 
-from workbench.core.errors import UsageError
-from workbench.text.decode import read_text
+from workbench.core.errors import UsageError, did_you_mean
+from workbench.text.decode import mistyped, read_text
 
 T = TypeVar("T")
 
 MAX_YAML_BYTES = 8 * 2**20
 MAX_YAML_NODES = 1_000_000
+MAX_YAML_DEPTH = 100
+_BARE_TEMPLATE = re.compile(r"[:-] +\{\{")
+
+
+def _with_plain_numbers(base: Any) -> Any:
+    """YAML 1.1 reads the time 12:30 as 750 and the postcode 01234 as 668. Under this loader they stay text."""
+    loader: Any = type("Loader", (base,), {})
+    loader.yaml_implicit_resolvers = {first: list(each) for first, each in base.yaml_implicit_resolvers.items()}
+    for digit in "+-0123456789":
+        loader.yaml_implicit_resolvers[digit].insert(
+            0, ("tag:yaml.org,2002:str", re.compile(r"[-+]?(0\d+|\d+(:\d+)+(\.\d*)?)$"))
+        )
+    return loader
+
+
+_PythonLoader = _with_plain_numbers(yaml.SafeLoader)
+_Loader = _with_plain_numbers(yaml.CSafeLoader) if yaml.__with_libyaml__ else _PythonLoader
 
 
 class Strict(BaseModel):
@@ -30,23 +49,30 @@ def read_yaml(path: Path) -> Any:
 
 def parse_yaml(text: str, name: str) -> Any:
     """``name`` is for the error."""
+    # JSON is YAML too, but libyaml declines its escapes for an emoji.
+    loader = _PythonLoader if "\\ud" in text.lower() else _Loader
     try:
-        data = yaml.safe_load(text)
+        _refuse_excess(yaml.parse(text, loader), name)
+        return yaml.load(text, loader)
     except yaml.MarkedYAMLError as error:
-        line = f", line {error.problem_mark.line + 1}" if error.problem_mark else ""
-        raise UsageError(f"{name}{line}: not valid YAML: {error.problem}.") from error
-    except (yaml.YAMLError, RecursionError, ValueError) as error:
+        line = error.problem_mark.line if error.problem_mark else 0
+        # The parser often stumbles on the line after the slip.
+        near = "\n".join(text.split("\n")[max(line - 1, 0) : line + 1])
+        hint = " Put quotation marks around a value that begins with {{." if _BARE_TEMPLATE.search(near) else ""
+        raise UsageError(f"{name}, line {line + 1}: not valid YAML: {error.problem}.{hint or mistyped(near)}") from None
+    except (yaml.YAMLError, ValueError, LookupError) as error:
         raise UsageError(f"{name}: not valid YAML: {error}") from error
-    _refuse_alias_expansion(data, name)
-    return data
 
 
 def validated(shape: type[T], data: Any, where: str, prefix: str = "") -> T:
     """``data`` as ``shape``. ``where`` names the file, and ``prefix`` the key that ``data`` was under."""
+    adapter = TypeAdapter(shape)
     try:
-        return TypeAdapter(shape).validate_python(data)
+        return adapter.validate_python(data)
     except ValidationError as error:
-        raise UsageError(f"{where}: {problems(error, prefix)}") from None
+        unknown = [str(each["loc"][-1]) for each in error.errors()[:5] if each["type"] == "extra_forbidden"]
+        hint = did_you_mean(unknown[0], sorted(_keys(adapter.core_schema) - {unknown[0]})) if unknown else ""
+        raise UsageError(f"{where}: {problems(error, prefix)}{hint}") from None
 
 
 def problems(error: ValidationError, prefix: str = "") -> str:
@@ -60,13 +86,30 @@ def problems(error: ValidationError, prefix: str = "") -> str:
     return " ".join(sentences)
 
 
-def _refuse_alias_expansion(data: Any, name: str) -> None:
-    # Aliases load as shared references, so a small file can be endless to whatever walks it next.
-    pending, seen = [data], 0
-    while pending:
-        node = pending.pop()
-        seen += 1
-        if seen + len(pending) > MAX_YAML_NODES:
-            raise UsageError(f"{name}: its aliases expand to more than {MAX_YAML_NODES:,} values.")
-        if isinstance(node, dict | list):
-            pending.extend(node.values() if isinstance(node, dict) else node)
+def _keys(schema: Any) -> set[str]:
+    """The names of the fields of every model in a pydantic schema."""
+    if isinstance(schema, list):
+        return {key for part in schema for key in _keys(part)}
+    if not isinstance(schema, dict):
+        return set()
+    return _keys(list(schema.values())).union(schema["fields"] if schema.get("type") == "model-fields" else ())
+
+
+def _refuse_excess(events: Iterable[yaml.Event], name: str) -> None:
+    """Measures the data without building it. An alias counts as all that it stands for, so a small file can be vast."""
+    nodes = 0
+    sizes: dict[str | None, int] = {}
+    unclosed: list[tuple[str | None, int]] = []
+    for event in events:
+        if isinstance(event, yaml.CollectionStartEvent):
+            unclosed.append((event.anchor, nodes))
+            nodes, sizes[event.anchor] = nodes + 1, MAX_YAML_NODES  # Endless, for an alias inside it.
+            if len(unclosed) > MAX_YAML_DEPTH:
+                raise UsageError(f"{name} is nested more than {MAX_YAML_DEPTH} deep.")
+        elif isinstance(event, yaml.CollectionEndEvent):
+            anchor, before = unclosed.pop()
+            sizes[anchor] = nodes - before
+        elif isinstance(event, yaml.NodeEvent):
+            nodes += sizes.get(event.anchor, 1) if isinstance(event, yaml.AliasEvent) else 1
+        if nodes > MAX_YAML_NODES:
+            raise UsageError(f"{name}: it and its aliases expand to more than {MAX_YAML_NODES:,} values.")

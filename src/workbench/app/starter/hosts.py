@@ -42,7 +42,10 @@ class Adoption:
         own, taken = read_file(path), load_servers(path, self._workspace.home)
         entries = {name: self._moved(each) for name, each in self._servers.items()}
         clashes = [name for name in entries if name in taken and taken[name].as_written != entries[name]]
-        table = own.setdefault("servers" if "servers" in own else "mcpServers", {})
+        key = "servers" if "servers" in own else "mcpServers"
+        if taken and own.keys() >= taken.keys() and key not in own:
+            own = {key: own}  # Its servers stood bare, and would be overlooked beside a table.
+        table = own[key] = own.get(key) or {}
         table.update({name: entry for name, entry in entries.items() if name not in taken})
         inputs = self._file.get("inputs") or self._file.get("mcp", {}).get("inputs") or []
         if fresh := [each for each in inputs if each not in own.get("inputs", [])]:

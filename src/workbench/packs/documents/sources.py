@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import re
-import zipfile
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -15,6 +14,7 @@ from workbench.core.errors import UsageError, did_you_mean
 from workbench.core.jsontext import Json
 from workbench.packs.documents.folder import DOCUMENT_TYPES, SOURCE, Folder, uri
 from workbench.packs.serving import PackError
+from workbench.text.archives import unpacked_size
 from workbench.text.decode import read_text
 from workbench.text.prose import Block, blocks, escape, sentences
 from workbench.text.tokenize import search_terms
@@ -22,6 +22,8 @@ from workbench.text.tokenize import search_terms
 MAX_SOURCE_BYTES = 10 * 2**20
 MAX_UNPACKED_BYTES = 100 * 2**20
 MAX_PASSAGE_CHARS = 700
+#: python-docx skips what is inside a tracked insertion, a field or a content control. A table of contents stays out.
+_WRAPPERS = ".//w:ins | .//w:moveTo | .//w:smartTag | .//w:fldSimple | .//w:sdt[not(w:sdtPr/w:docPartObj)]"
 
 
 @dataclass(frozen=True)
@@ -153,7 +155,7 @@ def _text_of(path: Path) -> tuple[str, bool]:
     kind = DOCUMENT_TYPES.get(path.suffix.lower())
     if path.suffix.lower() == ".docx":
         return _docx_text(path), True
-    text = re.sub(r"\r\n?", "\n", read_text(path, MAX_SOURCE_BYTES))
+    text = read_text(path, MAX_SOURCE_BYTES)
     if "\0" in text:
         raise UsageError(f"{path.name} is damaged, or is not text.")
     if kind == "text/html":
@@ -165,9 +167,7 @@ def _text_of(path: Path) -> tuple[str, bool]:
 
 def _docx_text(path: Path) -> str:
     try:
-        with zipfile.ZipFile(path) as archive:
-            unpacked = sum(member.file_size for member in archive.infolist())
-        if unpacked > MAX_UNPACKED_BYTES:
+        if (unpacked := unpacked_size(path, MAX_UNPACKED_BYTES)) > MAX_UNPACKED_BYTES:
             limit = MAX_UNPACKED_BYTES // 2**20
             raise UsageError(f"{path.name} unpacks to {unpacked / 2**20:,.0f} MB; the limit is {limit} MB.")
         return "\n\n".join(_docx_blocks(path))
@@ -182,7 +182,11 @@ def _docx_blocks(path: Path) -> Iterator[str]:
     import docx
     from docx.table import Table
 
-    for part in docx.Document(str(path)).iter_inner_content():
+    document = docx.Document(str(path))
+    for wrapper in document.element.body.xpath(_WRAPPERS):
+        for child in wrapper.xpath("*[local-name() = 'sdtContent']/*") or list(wrapper):
+            wrapper.addprevious(child)
+    for part in document.iter_inner_content():
         if isinstance(part, Table):
             rows = [[escape(cell.text) for cell in row.cells] for row in part.rows]
             if rows:

@@ -9,15 +9,14 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-import yaml
 from pydantic import Field
 
-from workbench.core.errors import UsageError, did_you_mean
+from workbench.core.errors import did_you_mean
 from workbench.core.jsontext import Json
 from workbench.packs.documents.folder import Folder
 from workbench.packs.serving import PackError
 from workbench.text.decode import read_text
-from workbench.text.structured import Strict, read_yaml, validated
+from workbench.text.structured import Strict, parse_yaml, read_yaml, validated
 
 MAX_TEMPLATE_BYTES = 2**20
 MAX_DOCUMENT_CHARS = 2_000_000
@@ -52,13 +51,10 @@ def load(folder: Folder, name: str) -> Template:
             return built_in()[name]
         known = sorted({*built_in(), *(file.stem for file in (folder.root / "templates").glob("*.md"))})
         raise PackError("not_found", f'No template "{name}".{did_you_mean(name, known)} There are: {", ".join(known)}.')
-    layout = read_text(path, MAX_TEMPLATE_BYTES).replace("\r\n", "\n")
+    layout = read_text(path, MAX_TEMPLATE_BYTES)
     own = Template()
-    if matter := re.match(r"---\n(.*?)\n---\n", layout, re.DOTALL):
-        try:
-            own = validated(Template, yaml.safe_load(matter[1]) or {}, path.name)
-        except yaml.YAMLError as error:
-            raise UsageError(f"{path.name}: the part between the --- lines is not valid YAML.") from error
+    if matter := re.match(r"---[ \t]*(\n.*?)\n---[ \t]*(\n|\Z)", layout, re.DOTALL):
+        own = validated(Template, parse_yaml(matter[1], path.name) or {}, path.name)
         layout = layout[matter.end() :]
     base = built_in().get(path.stem, Template(title=path.stem))
     return Template(

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import re
+import unicodedata
 from collections import Counter
 from dataclasses import dataclass
 from datetime import datetime
@@ -30,7 +32,7 @@ _COLUMNS = {
     "closed": ["closed at", "closed on", "resolved", "resolved at", "关闭时间", "解决时间", "完成时间"],
 }
 _CLOSED = {"closed", "done", "resolved", "fixed", "solved", "completed", "cancelled", "canceled", "rejected"}
-_CLOSED |= {"duplicate", "won't fix", "won't do", "关闭", "完成", "已关闭", "已解决", "已完成", "已拒绝", "已取消"}
+_CLOSED |= {"duplicate", "wontfix", "wontdo", "关闭", "完成", "已关闭", "已解决", "已完成", "已拒绝", "已取消"}
 
 
 @dataclass(frozen=True)
@@ -48,7 +50,8 @@ class Ticket:
     def is_open(self, at: float) -> bool:
         if self.closed and self.closed.timestamp() > at:
             return True
-        return self.status.casefold() not in _CLOSED if self.status else self.closed is None
+        status = re.sub(r"[\W_]", "", unicodedata.normalize("NFKC", self.status).casefold())
+        return status not in _CLOSED if status else self.closed is None
 
     @cached_property
     def terms(self) -> Counter[str]:

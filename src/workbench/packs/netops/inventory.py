@@ -99,15 +99,15 @@ def read_access_points(path: Path) -> list[AccessPoint]:
 
 def _device(row: Row, vendors: dict[str, Vendor]) -> Device:
     try:
-        ip = str(ipaddress.ip_address(row.text("ip")))
+        ip = str(ipaddress.ip_address(_folded(row, "ip").replace("。", ".")))
     except ValueError:
         raise row.error(f'"{row.text("ip")[:60]}" is not an IP address') from None
-    version = row.text("snmp_version").casefold().removeprefix("snmp").removeprefix("v") or "2c"
+    version = re.sub(r"^(snmp)?\s*v?|\.0$", "", _folded(row, "snmp_version")) or "2c"
     if version not in ("2", "2c", "3"):
         raise row.error(f'snmp_version is "{version[:20]}"; give 2c or 3')
     if not re.fullmatch(r"[A-Za-z][A-Za-z0-9_-]*|", row.text("credentials")):
         raise row.error("credentials names a set of environment variables, such as core; it is not a password")
-    role = unicodedata.normalize("NFKC", row.text("role")).casefold()
+    role = _folded(row, "role")
     return Device(
         name=row.text("name") or ip,
         ip=ip,
@@ -123,8 +123,12 @@ def _device(row: Row, vendors: dict[str, Vendor]) -> Device:
     )
 
 
+def _folded(row: Row, column: str) -> str:
+    return unicodedata.normalize("NFKC", row.text(column)).casefold()
+
+
 def _vendor(row: Row, vendors: dict[str, Vendor]) -> str:
-    written = re.sub(r"[\s-]+", "_", row.text("vendor").casefold())
+    written = re.sub(r"[\s-]+", "_", _folded(row, "vendor"))
     for name, vendor in vendors.items():
         if written == name or written in vendor.aliases:
             return name

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import gzip
 import re
+import zlib
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta, tzinfo
 from pathlib import Path
@@ -111,7 +112,7 @@ def read_source(path: Path, zone: tzinfo) -> Source:
         return _table(path, zone) if path.suffix.lower() in SUFFIXES else _syslog(path, zone)
     except UsageError as error:
         return Source(notes=[str(error)])
-    except (OSError, EOFError) as error:
+    except (OSError, EOFError, zlib.error) as error:
         return Source(notes=[f"{path.name} cannot be read: {getattr(error, 'strerror', None) or error}."])
 
 
