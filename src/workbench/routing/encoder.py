@@ -35,7 +35,7 @@ class Tokens:
     weights: Vectors
 
     def pooled(self) -> Vectors:
-        return unit(np.einsum("i,ij->j", self.weights, self.directions))
+        return unit(self.weights @ self.directions)
 
     def between(self, start: int, end: int) -> Tokens:
         return Tokens(self.directions[start:end], self.weights[start:end])
@@ -89,10 +89,10 @@ class Encoder:
 
     def _tokens(self, text: str) -> Tokens:
         ids = self._ids(text)
-        row = np.array([ids], np.int64)
-        feeds = {"input_ids": row, "attention_mask": np.ones_like(row), "token_type_ids": np.zeros_like(row)}
+        rows = np.array([[ids], [[1] * len(ids)], [[0] * len(ids)]], np.int64)
+        feeds = {"input_ids": rows[0], "attention_mask": rows[1], "token_type_ids": rows[2]}
         states = self._session.run(None, {name: feeds[name] for name in self._inputs})[0][0]
-        lengths = np.sqrt(np.einsum("ij,ij->i", states, states))
+        lengths = np.sqrt(np.vecdot(states, states))
         weights = np.array([_FILLER_WEIGHT if token in self._fillers else 1 for token in ids], np.float32)
         return Tokens(states / lengths[:, None], weights * lengths)
 
@@ -117,14 +117,21 @@ def _load(model: str) -> Encoder:
 
 def on_all_cores(work: Callable[[T], R], items: Sequence[T]) -> list[R]:
     """``work`` on each item, in order. The model runs outside the interpreter's lock."""
+    return in_batches(lambda batch: [work(item) for item in batch], items)
+
+
+def in_batches(work: Callable[[Sequence[T]], list[R]], items: Sequence[T]) -> list[R]:
+    """The same for ``work`` that takes a few items at a time."""
     if len(items) < 8:
-        return [work(item) for item in items]
-    batches = [items[start : start + 4] for start in range(0, len(items), 4)]
-    with ThreadPoolExecutor(min(8, os.cpu_count() or 1)) as pool:
-        return [result for done in pool.map(lambda batch: [work(item) for item in batch], batches) for result in done]
+        return work(items)
+    threads = min(8, os.cpu_count() or 1)
+    size = min(32, max(4, len(items) // (4 * threads)))
+    batches = [items[start : start + size] for start in range(0, len(items), size)]
+    with ThreadPoolExecutor(threads) as pool:
+        return [result for done in pool.map(work, batches) for result in done]
 
 
 def unit(vectors: NDArray[np.floating]) -> Vectors:
     """Each row at length 1."""
-    scaled: Vectors = (vectors / np.maximum(np.linalg.norm(vectors, axis=-1, keepdims=True), 1e-9)).astype(np.float32)
+    scaled: Vectors = (vectors / np.sqrt(np.vecdot(vectors, vectors) + 1e-18)[..., None]).astype(np.float32)
     return scaled

@@ -46,19 +46,22 @@ class TermIndex:
         self._scale = usual**-0.5
 
     def match(self, text: str) -> TermMatch:
-        scores, coverage, shared = np.zeros((3, self._size), np.float32)
         counts = Counter(search_terms(text))
+        where: list[int] = []
+        gains: list[float] = []
+        words: list[float] = []
         squares = 0.0
         for term, count in counts.items():
             holders, weights = self._postings.get(term, ((), ()))
             weight = (1 + math.log(count)) * (1 + math.log((self._size + 1) / (len(holders) + 1)))
             squares += weight**2
-            if holders:
-                where = np.array(holders)
-                scores[where] += weight * np.array(weights, np.float32)
-                coverage[where] += 1
-                # A Chinese word of two characters is three terms, and lone characters meet by chance.
-                shared[where] += 1 if term.isascii() else 0.1 if len(term) == 1 else 0.6
+            where += holders
+            gains += [weight * each for each in weights]
+            # A Chinese word of two characters is three terms, and lone characters meet by chance.
+            words += [1.0 if term.isascii() else 0.1 if len(term) == 1 else 0.6] * len(holders)
+        places = np.array(where, np.intp)
+        sums = [np.bincount(places, amounts, self._size) for amounts in (gains, None, words)]
+        scores, coverage, shared = np.array(sums, np.float32)
         coverage /= len(counts) or 1
         return TermMatch(scores * (self._scale / math.sqrt(squares or 1)), coverage, shared)
 

@@ -15,7 +15,7 @@ from workbench.config.routing import RoutingSettings
 from workbench.core.catalog import Tool
 from workbench.core.errors import UsageError
 from workbench.core.jsontext import content_hash
-from workbench.routing.encoder import Encoder, load_encoder, on_all_cores
+from workbench.routing.encoder import Encoder, in_batches, load_encoder, on_all_cores
 from workbench.routing.gist import gist
 from workbench.routing.model_files import ENGLISH_MODEL, MULTILINGUAL_MODEL, has_multilingual_extra
 from workbench.routing.model_files import ModelUnavailableError as ModelUnavailableError
@@ -93,17 +93,26 @@ class Router:
         if not self.tools:
             return [Route([], [], [], 0.0) for _ in requests]
         if self.method == "lexical":
-            return [self._route(request, top) for request in requests]
-        return on_all_cores(lambda request: self._route(request, top), requests)
+            return [route for request in requests for route in self._route_all([request], top)]
+        return in_batches(lambda batch: self._route_all(batch, top), requests)
 
     def similarity(self, texts: Sequence[str] | None = None) -> Vectors:
         """How alike each two tools are, or each two ``texts``, from 0 to 1."""
         texts = [f"{tool.name}: {tool.description}" for tool in self._profiles] if texts is None else texts
         return similarities(texts, self._encoder(any(map(mostly_chinese, texts))), self._cache)
 
-    def _route(self, request: str, top: int) -> Route:
-        parts = split_request(request) if len(request) <= MAX_TEXT else [request]
-        whole, each = self._scorer(request).weigh([gist(part) for part in parts])
+    def _route_all(self, requests: Sequence[str], top: int) -> list[Route]:
+        # Stage by stage: taking turns, the model and the scoring would push each other out of the processor's cache.
+        parts = [split_request(request) if len(request) <= MAX_TEXT else [request] for request in requests]
+        jobs = [
+            (self._scorer(request), [gist(part) for part in own]) for request, own in zip(requests, parts, strict=True)
+        ]
+        read = [scorer.read(gists) for scorer, gists in jobs]
+        evidence = [scorer.weigh(gists, tokens) for (scorer, gists), tokens in zip(jobs, read, strict=True)]
+        return [self._route(*each, top) for each in zip(requests, parts, evidence, strict=True)]
+
+    def _route(self, request: str, parts: list[str], evidence: Sequence[Evidence], top: int) -> Route:
+        whole, *each = evidence
         best = int(whole.scores.argmax())
         least = _LEAST_CONFIDENCE if self._settings.min_confidence is None else self._settings.min_confidence
         chosen = _by_part(parts, each, max(least, _PART_CONFIDENCE))

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import zip_longest
 from pathlib import Path
 
 import numpy as np
@@ -46,13 +47,17 @@ class Scorer:
         self._encoder = encoder
         self._meaning = MeaningIndex(candidates, encoder, cache) if encoder else None
 
-    def weigh(self, parts: Sequence[str]) -> tuple[Evidence, list[Evidence]]:
-        """The evidence for a request as a whole, and for each of its parts if it has several."""
-        several = parts if len(parts) > 1 else ()
+    def read(self, parts: Sequence[str]) -> list[Tokens]:
+        """What the model makes of a request, for ``weigh``; nothing without a model."""
         if self._encoder is None:
-            return self._weigh(" ".join(parts), None), [self._weigh(part, None) for part in several]
+            return []
         whole, shares = self._encoder.parts(parts)
-        return self._weigh(" ".join(parts), whole), [self._weigh(*pair) for pair in zip(several, shares, strict=True)]
+        return [whole, *shares]
+
+    def weigh(self, parts: Sequence[str], tokens: Sequence[Tokens]) -> list[Evidence]:
+        """The evidence for a request as a whole, then for each of its parts if it has several."""
+        texts = [" ".join(parts), *(parts if len(parts) > 1 else ())]
+        return [self._weigh(*pair) for pair in zip_longest(texts, tokens)]
 
     def _weigh(self, text: str, tokens: Tokens | None) -> Evidence:
         terms = self._terms.match(text)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import reduce
 from pathlib import Path
 
 import numpy as np
@@ -21,6 +22,7 @@ _CENTRAL, _LENGTH, _SPREAD = 12.0, 0.8, 3.5
 _DAMPING = 1.0
 # The mean of a few tools says little of what all tools share, so it is shrunk as if this many more were at zero.
 _SHRINKAGE = 10
+_BLOCK = 16
 
 
 @dataclass(frozen=True)
@@ -52,15 +54,15 @@ class MeaningIndex:
         self._wording = _Wording(groups)
         self._distinct = unit(self._wording.damped(whole - whole.sum(axis=0) / (len(profiles) + _SHRINKAGE)))
         # Damping a tool twice spares damping each token of each request.
-        self._ballots = unit(self._wording.damped(self._distinct))
+        self._ballots = _in_blocks(unit(self._wording.damped(self._distinct)))
         self._texts = np.vstack([np.vstack([first, own]) for first, own in zip(self.defined, examples, strict=True)])
         self._starts = np.cumsum([0, *(len(own) + 1 for own in examples[:-1])])
         self._prior = _breadth(profiles, self.defined, examples)
 
     def match(self, tokens: Tokens) -> MeaningMatch:
         # Each token votes, so that the few words that name a topic are not averaged away by a long request.
-        votes = np.maximum(_dots(tokens.directions, self._ballots), 0)
-        voted = np.sqrt(np.einsum("i,ij->j", tokens.weights, votes * votes) / tokens.weights.sum())
+        votes = np.maximum(tokens.directions @ self._ballots, 0)
+        voted = np.sqrt((tokens.weights @ (votes * votes)).ravel()[: len(self._prior)] / tokens.weights.sum())
         request = tokens.pooled()
         pooled = _dots(unit(self._wording.damped(request - self._common)), self._distinct)
         cosines = _dots(request, self._texts)
@@ -78,19 +80,27 @@ class _Wording:
     def __init__(self, groups: Sequence[Vectors]) -> None:
         deviations = np.vstack([group - group.mean(axis=0) for group in groups])
         count, width = deviations.shape
-        _, spreads, self._directions = np.linalg.svd(deviations, full_matrices=False)
+        _, spreads, directions = np.linalg.svd(deviations, full_matrices=False)
         variances = spreads**2 * width / max(float(spreads @ spreads), 1e-6)
         shares = 1 - (1 + _DAMPING * (count / (count + width)) ** 2 * variances) ** -0.5
-        self._cuts = np.ascontiguousarray(self._directions.T * shares)
+        cuts = np.ascontiguousarray(directions.T * shares)
+        # Many directions cost less as one square matrix, and few as two narrow ones.
+        self._factors = [cuts @ directions] if count > width else [directions, cuts]
 
     def damped(self, vectors: Vectors) -> Vectors:
-        return vectors - _dots(_dots(vectors, self._directions), self._cuts)
+        return vectors - reduce(_dots, self._factors, vectors)
 
 
 def _dots(vectors: Vectors, rows: Vectors) -> Vectors:
     """``vectors @ rows.T``. That would wake BLAS's threads, which then spin on the cores that the model needs."""
     products: Vectors = np.vecdot(vectors[..., None, :], rows)
     return products
+
+
+def _in_blocks(rows: Vectors) -> Vectors:
+    """``rows.T`` as a stack of narrow matrices, each of which BLAS multiplies without waking its threads."""
+    padded = np.pad(rows, ((0, -len(rows) % _BLOCK), (0, 0)))
+    return np.ascontiguousarray(padded.reshape(-1, _BLOCK, rows.shape[1]).transpose(0, 2, 1))
 
 
 def _breadth(profiles: Sequence[Profile], defined: Vectors, examples: Sequence[Vectors]) -> Vectors:
