@@ -1,10 +1,15 @@
+import json
+import random
 import sys
 from datetime import UTC, datetime
 
 import pytest
 
+from tests.support.servers.launch import plain
 from workbench import WorkbenchError
 from workbench.agent.local.filling import fill
+from workbench.agent.local.intent import asks_for
+from workbench.core.catalog import Tool
 
 NOW = datetime(2026, 12, 25, tzinfo=UTC)
 TEXT, WHOLE = {"type": "string"}, {"type": "integer"}
@@ -45,6 +50,27 @@ LEVEL = {"type": "string", "enum": ["高", "中", "低"], "description": "高 (u
         ("Why does Wi-Fi drop on floor 3?", {"area": TEXT}, {"area": "floor 3"}),
         ("为什么三楼的无线总掉线", {"area": TEXT}, {"area": "三楼"}),
         ("limit=5 name: alpha", {"limit": WHOLE, "name": TEXT}, {"limit": 5, "name": "alpha"}),
+        ("Book a room for two in Berkeley, CA", {"location": TEXT}, {"location": "Berkeley, CA"}),
+        ("查一下上海未来三天的天气", {"城市": TEXT, "天数": WHOLE}, {"城市": "上海", "天数": 3}),
+        (
+            "Fly to Oslo from Rome on Dec 28th",
+            {"origin": TEXT, "destination": TEXT, "day": {"description": "As DD/MM/YYYY."}},
+            {"origin": "Rome", "destination": "Oslo", "day": "28/12/2026"},
+        ),
+        (
+            "把 500 美元换成人民币",
+            {"amount": WHOLE, "from_currency": TEXT, "to_currency": TEXT},
+            {"amount": 500, "from_currency": "USD", "to_currency": "CNY"},
+        ),
+        ("Loans last week", {"since": TEXT, "until": TEXT}, {"since": "2026-12-14", "until": "2026-12-20"}),
+        (
+            "10 years at a rate of 5%",
+            {"rate": {"type": "number", "maximum": 1}, "term": WHOLE | {"description": "In years."}},
+            {"rate": 0.05, "term": 10},
+        ),
+        ("Move AB12 or X-9", {"ref": {"type": "string", "pattern": "^X-"}}, {"ref": "X-9"}),
+        ("What is the price of MSFT?", {"symbol": TEXT}, {"symbol": "MSFT"}),
+        ("Delete the file that Ann wrote", {"title": TEXT}, {}),
         ("Is the switch up?", {"device_ip": TEXT}, {}),
         ("Compare 10.0.0.1 with 10.0.0.2", {"device_ip": TEXT}, {}),
         ("Add 3 to it", {"a": WHOLE, "b": WHOLE}, {}),
@@ -54,6 +80,92 @@ def test_arguments_are_read_and_never_guessed(request_, properties, expected):
     arguments, missing = fill({"properties": properties, "required": list(properties)}, request_, NOW)
     assert arguments == expected
     assert [each.name for each in missing] == [name for name in properties if name not in expected]
+
+
+def test_the_fields_of_an_object_are_read_and_asked_for(bench, tmp_path):
+    loan = {"properties": {"reader_id": TEXT, "days": WHOLE}, "required": ["reader_id", "days"], "type": "object"}
+    schema = {"type": "object", "$defs": {"Loan": loan}, "properties": {"loan": {"$ref": "#/$defs/Loan"}}}
+    tool = {"name": "renew_loan", "description": "Renew a loan.", "annotations": {"readOnlyHint": True}}
+    (tmp_path / "tools.json").write_text(json.dumps([tool | {"inputSchema": schema | {"required": ["loan"]}}]))
+    servers = {"desk": plain("--only", "--catalog", tmp_path / "tools.json")}
+    wb = bench(servers)
+    for given in ("14", {"days": 14}, {"loan": {"days": 14}}):
+        lacking = wb.ask("Renew the loan of R-7")
+        assert "needs loan.days," in lacking.answer
+        assert wb.resume(lacking, input=given).result["arguments"] == {"loan": {"reader_id": "R-7", "days": 14}}
+    # As the command line does, with nothing but the stored trace.
+    first = wb.ask("Renew the loan of R-7 for 3 days")
+    assert bench(servers).ask("And R-8?", after=first).result["arguments"] == {"loan": {"reader_id": "R-8", "days": 3}}
+
+
+@pytest.mark.parametrize(
+    ("request_", "asked"),
+    [
+        ("Hi, can you delete reader R-7? Thanks!", True),
+        ("Don't wait, delete reader R-7", True),
+        ("能不能注销读者 R7", True),
+        ('Delete the reader "never mind"', True),
+        ("Don't delete reader R-7", False),
+        ("先不要注销读者 R7", False),
+        ("What happens if I delete reader R-7?", False),
+        ("怎么注销读者？", False),
+        ("I already deleted reader R-7, thanks", False),
+        ("Delete reader R-7. Actually, never mind", False),
+    ],
+)
+def test_talk_of_a_call_is_not_a_request_for_it(request_, asked):
+    tool = Tool("desk", "delete_reader", "Delete a reader's account. 注销读者")
+    assert asks_for(request_, tool, has_values=True) == asked
+
+
+def test_no_request_or_schema_makes_reading_fail():
+    rng = random.Random(0)
+    words = [
+        "from",
+        "to",
+        "in",
+        "of",
+        "Ann",
+        "Dec",
+        "31",
+        "2月30日",
+        "5%",
+        "-3",
+        "1e9",
+        "$",
+        "'a",
+        "b'",
+        "上海",
+        "last",
+        "week",
+        "x=1",
+        "R-7",
+        ",",
+        ":",
+        "两周",
+        "9999-99-99",
+        "的",
+        "\n",
+    ]
+    names = ["to", "city", "days", "日期", "", "a.b", "currency", "since", "name", "is_on", "query", "("]
+    odd = [
+        TEXT,
+        WHOLE,
+        LEVEL,
+        True,
+        {},
+        {"type": "array"},
+        {"type": ["null"]},
+        {"pattern": "("},
+        {"enum": [1, 2, None]},
+    ]
+    odd += [{"type": "boolean"}, {"properties": {"days": WHOLE}, "required": ["days"]}, {"$ref": "#/nowhere"}]
+    for _ in range(400):
+        properties = {name: rng.choice(odd) for name in rng.sample(names, 3)}
+        schema = {"properties": properties, "required": rng.sample(names, 4)}
+        request = " ".join(rng.choices(words, k=rng.randrange(1, 9)))
+        arguments, missing = fill(rng.choice([schema, {"anyOf": [schema]}]), request, NOW)
+        assert arguments.keys() <= {*properties, *schema["required"]} and not any(m.is_in(arguments) for m in missing)
 
 
 def test_it_works_on_a_third_party_server_and_asks_for_what_is_missing(bench, kit):
@@ -69,6 +181,8 @@ def test_it_works_on_a_third_party_server_and_asks_for_what_is_missing(bench, ki
     declined = wb.ask("Write me a sonnet about autumn leaves")
     assert "nothing was called" in declined.answer
     assert [step.kind for step in declined.steps] == ["note"]
+    with pytest.raises(WorkbenchError, match="Ask again"):
+        wb.resume(declined, input="Tokyo")
     assert wb.verify().ok
 
 

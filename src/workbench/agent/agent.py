@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import asyncio
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -73,14 +74,14 @@ class Agent:
             if question.model == LOCAL:
                 state: Json = {"kind": "local"}
                 local = LocalRun(self._runtime, setting, state)
-                await local.plan(request, skill, remembered if isinstance(remembered, dict) else None)
+                await local.plan(request, skill, remembered if isinstance(remembered, dict) else earlier)
                 self._remember(run, state)
                 return await self._end(run, await local.carry_out())
             dialogue = Dialogue()
             if isinstance(remembered, Dialogue):
                 dialogue = remembered.next_request()
             elif earlier:
-                dialogue = Dialogue.retold(earlier, self._runtime.settings.result_characters)
+                dialogue = Dialogue.retold(self._leading_to(earlier), self._runtime.settings.result_characters)
             self._remember(run, dialogue)
             state = {"kind": "model", "request": request, "skill": question.skill}
             return await self._end(run, await by_model(self._runtime, setting, state, dialogue))
@@ -107,6 +108,8 @@ class Agent:
             raise UsageError(f"Trace {waiting.id[:8]} is {waiting.status}, so there is nothing to resume.")
         if waiting.status == "awaiting_approval" and decision is None:
             raise UsageError(f"Trace {waiting.id[:8]} awaits approval. Approve it or reject it.")
+        if waiting.status == "needs_input" and not self.suspended.holds(waiting.id):
+            raise UsageError(f"Trace {waiting.id[:8]} has no call to give input to. Ask again, in other words.")
         # All that can fail comes before the claim, which uses up the one resumption.
         kind, pending = self.suspended.state(waiting.id)["kind"], self.suspended.pending(waiting.id)
         if waiting.status == "needs_input" and (not given or (kind == "skill" and isinstance(given, str))):
@@ -137,6 +140,14 @@ class Agent:
         with self._gateway.claim(trace_id, "awaiting_approval", "needs_input") as run:
             self.suspended.erase(run.trace.id)
             return run.finish("stopped", "Stopped by a person.")
+
+    def _leading_to(self, last: Trace) -> list[Trace]:
+        """The stored traces of a conversation, oldest first, as far back as they are kept."""
+        traces, store = [last], Traces(self._gateway.store)
+        with suppress(UsageError):
+            while (before := traces[0].detail.get("after")) and len(traces) < _CONVERSATIONS_KEPT:
+                traces.insert(0, store.get(before))
+        return traces
 
     def _setting(self, skills: Skills, run: Run, attend: Attend | None = None) -> Setting:
         if attend:

@@ -43,14 +43,16 @@ class Dialogue:
     last_sent: list[int] | None = None
 
     @classmethod
-    def retold(cls, trace: Trace, limit: int) -> Dialogue:
-        """The conversation that a trace records, for when the original is not at hand."""
-        dialogue = cls(journal=[{"user": trace.request}])
-        for step in trace.steps:
-            if step.kind in CALL_KINDS:
-                answer = Answer(step.result, step.error, step.error_kind)
-                dialogue.answered({"name": step.tool, "arguments": step.arguments}, answer, limit)
-        dialogue.journal.append({"model": trace.answer or ""})
+    def retold(cls, traces: list[Trace], limit: int) -> Dialogue:
+        """The conversation that these traces record, for when the original is not at hand."""
+        dialogue = cls()
+        for trace in traces:
+            dialogue.journal.append({"user": trace.request})
+            for step in trace.steps:
+                if step.kind in CALL_KINDS:
+                    answer = Answer(step.result, step.error, step.error_kind)
+                    dialogue.answered({"name": step.tool, "arguments": step.arguments}, answer, limit)
+            dialogue.journal.append({"model": trace.answer or ""})
         return dialogue
 
     def next_request(self) -> Dialogue:

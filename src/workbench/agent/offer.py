@@ -11,7 +11,6 @@ from workbench.agent.shortlist import shortlist, tokens_of_all
 from workbench.agent.task import Answer, HostTool, Task
 from workbench.core.catalog import Tool
 from workbench.core.jsontext import Json
-from workbench.core.rates import counted
 from workbench.gateway.run import Run
 from workbench.gateway.scope import Scope
 from workbench.models.toolset import Toolset
@@ -70,8 +69,7 @@ class Offer:
             text = f"Offered {len(chosen)} of {total:,} tools and a search for the rest: about {tokens:,} tokens"
             text += f" in place of {whole:,}. {routing.get('notice') or ''}"
         else:
-            text = f"Offered all {counted(total, 'tool')}: about {tokens:,} tokens." if total != 1 else ""
-            text = text or f"Offered the one tool: about {tokens:,} tokens."
+            text = f"Offered {'the one tool' if total == 1 else f'all {total:,} tools'}: about {tokens:,} tokens."
         if chosen:
             self._run.note(text.strip(), parent=self._scope.parent, offered=facts)
         if self._scope.parent is None:

@@ -39,8 +39,11 @@ class RecordedPool(Pool):
 
     async def call_tool(self, server: str, name: str, arguments: Json, **options: Any) -> Reply:
         full = f"{server}.{name}" if server else name
-        if self._live and self._live.listing.catalog[full].effect == "read":
-            return await self._live.pool.call_tool(server, name, arguments, **options)
+        if self._live:
+            tool = self._live.listing.catalog[full]
+            # A replay approves everything, so what needs a person each time must not leave it.
+            if tool.effect == "read" and self._live.listing.rules(tool).approval == "never":
+                return await self._live.pool.call_tool(server, name, arguments, **options)
         return self._reply(full, arguments)
 
     async def read_resource(self, server: str, uri: str, **options: Any) -> Reply:

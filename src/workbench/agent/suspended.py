@@ -37,7 +37,10 @@ class Suspended:
     def all_pending(self, store: Store) -> list[ApprovalRequest]:
         """The same for every run that waits, oldest first."""
         waiting = store.query("SELECT id FROM traces WHERE status = 'awaiting_approval' ORDER BY started_at")
-        return [each for (trace_id,) in waiting if self._path(trace_id).exists() for each in self.pending(trace_id)]
+        return [each for (trace_id,) in waiting if self.holds(trace_id) for each in self.pending(trace_id)]
+
+    def holds(self, trace_id: str) -> bool:
+        return self._path(trace_id).exists()
 
     def state(self, trace_id: str) -> Json:
         state: Json = self._load(trace_id)["state"]

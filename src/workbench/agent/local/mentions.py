@@ -6,7 +6,7 @@ import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from datetime import date, datetime, timedelta
-from functools import cache
+from functools import cache, partial
 from ipaddress import ip_address
 from typing import Any, Literal
 from zoneinfo import available_timezones
@@ -14,13 +14,21 @@ from zoneinfo import available_timezones
 from workbench.routing.splitting import QUOTED
 from workbench.tables import cells
 
-Kind = Literal["quoted", "url", "email", "ip", "zone", "date", "time", "path", "id", "number"]
+Kind = Literal["quoted", "url", "email", "ip", "zone", "date", "time", "path", "id", "number", "name", "currency"]
 
 _WORDS = "one two three four five six seven eight nine ten eleven twelve".split()  # noqa: SIM905
 _ORDINALS = "first second third fourth fifth sixth seventh eighth ninth tenth".split()  # noqa: SIM905
 _DIGITS = {char: value for value, chars in enumerate("零 一 二两 三 四 五 六 七 八 九".split()) for char in chars}  # noqa: SIM905
 _DAYS_AWAY = {"today": 0, "tomorrow": 1, "yesterday": -1, "今天": 0, "明天": 1, "昨天": -1, "后天": 2, "前天": -2}
-_MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]{0,6}\.?"
+_MONTH = (
+    r"(?:jan(?:uary)?|feb(?:ruary)?|mar(?:ch)?|apr(?:il)?|may|june?|july?|aug(?:ust)?|sep(?:t|tember)?|oct(?:ober)?"
+    r"|nov(?:ember)?|dec(?:ember)?)(?![a-z])"
+)
+_DAY = r"\d\d?(?:st|nd|rd|th)?"
+_DATE = (
+    rf"(?<!\d)\d{{4}}[-/.年]\d\d?[-/.月]\d\d?[日号]?|(?<!\d)\d\d?月\d\d?[日号]"
+    rf"|\b(?:{_MONTH}[. ] ?{_DAY}|{_DAY}(?: of)? {_MONTH})(?:(?:, ?| )\d{{4}})?(?![a-z\d:])"
+)
 _START, _END = r"(?<![A-Za-z0-9_])", r"(?![A-Za-z0-9_])"
 _UNITS = r"ms|[smhd]|[kmg]b|kg|km|cm|st|nd|rd|th|f"
 
@@ -57,8 +65,7 @@ def _readers(today: date) -> Iterator[tuple[Kind, str, Callable[[str], Any]]]:
     yield "ip", rf"{_START}\d{{1,3}}(?:\.\d{{1,3}}){{3}}(?!\d)", lambda text: str(ip_address(text))
     yield "zone", r"[a-z]{2,12}(?:/[a-z_-]{2,30}){1,2}", lambda text: _zones()[text.casefold()]
     yield "date", r"\d{4}-\d\d-\d\d[T ]\d\d:\d\d(?::\d\d)?(?:Z|[+-]\d\d:\d\d)?", lambda text: text.replace(" ", "T")
-    spelled = rf"\d{{4}}[-/年]\d\d?[-/月]\d\d?日?|{_MONTH} \d\d?(?:st|nd|rd|th)?,? \d{{4}}|\d\d? {_MONTH} \d{{4}}"
-    yield "date", spelled, lambda text: str(cells.day(text))
+    yield "date", _DATE, partial(_day, today)
     yield "date", "|".join(_DAYS_AWAY), lambda text: str(today + timedelta(days=_DAYS_AWAY[text.lower()]))
     yield "time", rf"{_START}\d\d?(?::\d\d\s?(?:[ap]m)?|\s?[ap]m){_END}|[上下]午\d\d?点半?", _clock
     part = r"[A-Za-z0-9_.~@+-]"
@@ -77,7 +84,26 @@ def _readers(today: date) -> Iterator[tuple[Kind, str, Callable[[str], Any]]]:
     yield "number", "[一二两三四五六七八九十]{1,3}(?=[天周楼层号条次名]|个[月小]|小时|分钟)", _number
 
 
-def places(request: str) -> list[Mention]:
+def period(request: str, today: date) -> tuple[str, str] | None:
+    """The first and last day of a span such as "last week" or 最近30天. Weeks begin on Monday."""
+    if found := re.search(r"(?i)(?:last|past) (\d{1,4}) days|(?:最近|过去|近)\s?(\d{1,4})\s?天", request):
+        return str(today - timedelta(days=int(found[1] or found[2]))), str(today)
+    if not (
+        found := re.search(
+            r"(?i)\b(?:last|this) (?:week|month)\b|(?<![上以])[上本这]个?[周月](?![一二三四五六日])", request
+        )
+    ):
+        return None
+    said = found[0].lower()
+
+    def start(day: date) -> date:
+        return day - timedelta(days=day.weekday()) if said.endswith(("week", "周")) else day.replace(day=1)
+
+    last = start(today) - timedelta(days=1) if said.startswith(("last", "上")) else today
+    return str(start(last)), str(last)
+
+
+def zones(request: str) -> list[Mention]:
     """Cities and countries, read as their time zones. Only a parameter that wants a zone asks for these."""
     return [
         Mention("zone", _places()[match[0].casefold()], match[0], *match.span())
@@ -113,6 +139,14 @@ def _places() -> dict[str, str]:
 def _place_pattern() -> re.Pattern[str]:
     names = sorted((name for name in _places() if len(name) > 1), key=len, reverse=True)
     return re.compile(rf"{_START}(?:{'|'.join(map(re.escape, names))}){_END}", re.IGNORECASE)
+
+
+def _day(today: date, text: str) -> str:
+    """A date with no year is in this year."""
+    text = re.sub(r"(?i)(?<=\d)(?:st|nd|rd|th)|(?<= )of |(?<=[a-z])\.|,", " ", text)
+    if not re.search(r"\d{4}", text):
+        text = f"{today.year}年{text}" if "月" in text else f"{text} {today.year}"
+    return str(cells.day(text))
 
 
 def _path(text: str) -> str:

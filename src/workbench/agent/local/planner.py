@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from datetime import datetime
 
 from workbench.agent.local.filling import fill
+from workbench.agent.local.intent import asks_for
 from workbench.agent.local.parameters import Parameter, parameters_of
 from workbench.core.catalog import Tool
 from workbench.core.jsontext import Json
@@ -39,30 +40,33 @@ def plan(request: str, route: Route, tools: Sequence[Tool], now: datetime) -> li
         if call.missing and part != request:
             whole = planned_call(call.tool, request, now)
             call = call if whole.missing else whole
-        calls.append(call)
+        if asks_for(part, call.tool, has_values=_has_values(call)):
+            calls.append(call)
     if len(calls) == 1 and route.confidence < _SURE and not _speaks_of(request, calls[0]):
         return []
-    if len(calls) == 1 and calls[0].missing:
+    if len(route.selected) == len(calls) == 1 and calls[0].missing:
         near = (
             name
             for name, score in zip(route.ranking[1:3], route.scores[1:], strict=False)
             if score > route.scores[0] - _NEAR
         )
-        rivals = (planned_call(by_name[name], request, now) for name in near)
-        return [
-            next(
-                (each for each in rivals if not each.missing and len(each.arguments) > len(calls[0].arguments)),
-                calls[0],
-            )
-        ]
+        for rival in (planned_call(by_name[name], request, now) for name in near):
+            fuller = not rival.missing and len(rival.arguments) > len(calls[0].arguments)
+            if fuller and asks_for(request, rival.tool, has_values=_has_values(rival)):
+                return [rival]
     return calls
 
 
+def _has_values(call: PlannedCall) -> bool:
+    """Free text and a bare name would fit any tool, so they do not count."""
+    telling = (each for each in parameters_of(call.tool.input_schema) if each.kind or not each.is_text or each.is_place)
+    return any(each.is_in(call.arguments) for each in telling)
+
+
 def _speaks_of(request: str, call: PlannedCall) -> bool:
-    """Whether the request shares a word with the tool, or holds a value for it. Free text would fit any tool."""
+    """Whether the request shares a word with the tool, or holds a value for it."""
     tool = call.tool
-    parameters = parameters_of(tool.input_schema)
-    if any(each.name in call.arguments and not each.is_free_text for each in parameters):
+    if _has_values(call):
         return True
     about = [split_identifier(tool.name), tool.description, *map(str, tool.meta.get("workbench/examples") or ())]
     return not set(map(stem, keywords(request))).isdisjoint(map(stem, keywords(" ".join(about))))

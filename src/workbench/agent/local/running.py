@@ -7,19 +7,22 @@ from datetime import datetime
 
 from workbench.agent.excerpts import key_facts
 from workbench.agent.local.filling import fill
-from workbench.agent.local.parameters import parameters_of
+from workbench.agent.local.intent import asks_for
+from workbench.agent.local.parameters import Parameter, merged, parameters_of
 from workbench.agent.local.planner import PlannedCall, plan, planned_call
 from workbench.agent.runtime import Runtime
 from workbench.agent.skills.runner import Setting, SkillRun
 from workbench.agent.skills.skill import Skill
 from workbench.agent.task import Outcome
 from workbench.core import clock
+from workbench.core.catalog import Tool
 from workbench.core.jsontext import Json
-from workbench.core.trace import Step, TraceStatus
+from workbench.core.trace import Step, Trace, TraceStatus
 from workbench.gateway.scope import Scope
 from workbench.text.tokenize import has_chinese
 
 _ANSWER_CHARACTERS = 1_500
+_FOLLOW_UPS = ("and ", "what about", "how about", "那", "再")
 _STATUS_OF_FAILURE: dict[str | None, TraceStatus] = {
     "awaiting_approval": "awaiting_approval",
     "rejected": "stopped",
@@ -35,8 +38,8 @@ class LocalRun:
         self._now = datetime.fromtimestamp(clock.now(), runtime.timezone)
         setting.memo = state.setdefault("memo", {})
 
-    async def plan(self, request: str, skill: Skill | None, earlier: Json | None) -> None:
-        """Choose the calls. ``earlier`` is the state of the request before, which a short follow-up leans on."""
+    async def plan(self, request: str, skill: Skill | None, earlier: Json | Trace | None) -> None:
+        """Choose the calls. A short follow-up leans on ``earlier``: the state of the request before, else its trace."""
         self._state["chinese"] = has_chinese(request)
         if skill and skill.steps:
             self._keep([planned_call(skill.as_tool(), request, self._now)])
@@ -47,12 +50,7 @@ class LocalRun:
         router = await self._runtime.router(tools)
         (route,) = await asyncio.to_thread(router.route, [request], 5)
         calls = plan(request, route, tools, self._now)
-        last = (earlier or {}).get("calls", [])[-1:]
-        same = not calls or (last and calls[0].tool.name == last[0]["name"])
-        if last and same and (more := fill(last[0]["schema"], request, self._now)[0]) and _follows(request, last[0]):
-            self._state["calls"] = [{**last[0], "arguments": last[0]["arguments"] | more, "answer": None}]
-        else:
-            self._keep(calls)
+        self._keep(self._followed_up(request, calls, tools, earlier) or calls)
         self._state["nearest"] = route.ranking[:3]
         chosen = ", ".join(call["name"] for call in self._state["calls"]) or "nothing"
         text = f"The local planner (rules, no language model) chose {chosen} from {len(tools):,} tools and skills."
@@ -64,10 +62,7 @@ class LocalRun:
         """Add what a person says was missing, as values or in words."""
         for call in self._state["calls"]:
             if missing := _missing(call):
-                more = given if isinstance(given, dict) else fill(call["schema"], given, self._now)[0]
-                if isinstance(given, str) and len(missing) == 1 and missing[0] not in more:
-                    more = {missing[0]: given.strip()}
-                call["arguments"] |= {name: more[name] for name in more if name in call["schema"]["properties"]}
+                call["arguments"] = merged(call["arguments"], self._supplied(given, call["schema"], missing))
 
     async def carry_out(self) -> Outcome:
         calls = self._state["calls"]
@@ -85,6 +80,40 @@ class LocalRun:
                     return Outcome(outcome.status, outcome.answer, outcome.result, self._state)
                 call["answer"] = outcome.answer
         return Outcome("completed", "\n\n".join(call["answer"] for call in calls), outcome and outcome.result)
+
+    def _followed_up(
+        self, request: str, calls: list[PlannedCall], tools: list[Tool], earlier: Json | Trace | None
+    ) -> list[PlannedCall]:
+        """The last call again, if the request only gives it other values or those that it lacked."""
+        if isinstance(earlier, Trace):
+            earlier = {"calls": [call for step in earlier.steps for call in step.detail.get("planned", ())]}
+        last = next(reversed((earlier or {}).get("calls", ())), None)
+        tool = next((tool for tool in tools if last and tool.name == last["name"]), None)
+        if last is None or tool is None or (calls and calls[0].tool is not tool):
+            return []
+        missing, more = (
+            _missing({**last, "schema": tool.input_schema}),
+            planned_call(tool, request, self._now).arguments,
+        )
+        given = [each for each in parameters_of(tool.input_schema) if each.is_in(more)]
+        follows = missing or request.lower().startswith(_FOLLOW_UPS)
+        if follows and given and asks_for(request, tool, has_values=True):
+            return [PlannedCall(tool, merged(last["arguments"], more), [])]
+        return []
+
+    def _supplied(self, given: Json | str, schema: Json, missing: list[Parameter]) -> Json:
+        if isinstance(given, str):
+            # Read for the missing parameters alone, so that "14" does not replace a number that the request gave.
+            flat = {each.name: each.declared for each in missing}
+            said = fill({"properties": flat, "required": list(flat)}, given, self._now)[0]
+            given = said or ({missing[0].name: given.strip()} if len(missing) == 1 else {})
+        more: Json = {}
+        for each in parameters_of(schema):
+            if each.path[0] in given:
+                more = merged(more, {each.path[0]: given[each.path[0]]})
+            elif name := next((name for name in (each.name, each.path[-1]) if name in given), None):
+                more = merged(more, each.placed(given[name]))
+        return more
 
     def _keep(self, calls: list[PlannedCall]) -> None:
         self._state["calls"] = [
@@ -117,19 +146,13 @@ class LocalRun:
         return key_facts(result, _ANSWER_CHARACTERS) or f"{step.tool} returned nothing."
 
 
-def _missing(call: Json) -> list[str]:
-    return [each.name for each in parameters_of(call["schema"]) if each.required and each.name not in call["arguments"]]
-
-
-def _follows(request: str, earlier: Json) -> bool:
-    return bool(_missing(earlier)) or request.lower().startswith(("and ", "what about", "how about", "那", "再"))
+def _missing(call: Json) -> list[Parameter]:
+    return [each for each in parameters_of(call["schema"]) if each.required and not each.is_in(call["arguments"])]
 
 
 def _asking_for(call: Json) -> str:
-    missing = _missing(call)
     wanted = [
         f"{each.name} ({each.description[:160].rstrip('.')})" if each.description else each.name
-        for each in parameters_of(call["schema"])
-        if each.name in missing
+        for each in _missing(call)
     ]
     return f"{call['name']} needs {' and '.join(wanted)}, which the request does not give."
