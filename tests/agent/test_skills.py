@@ -8,6 +8,8 @@ import pytest
 from tests.support.servers import depot
 from tests.support.servers.launch import until
 from workbench import Workbench, WorkbenchError
+from workbench.agent.batch_rows import read_items
+from workbench.agent.skills.skill import parse_skill
 
 SHIP = """
     input: {type: object, properties: {name: {type: string}, gate: {type: string}}, required: [name]}
@@ -136,3 +138,16 @@ def test_a_killed_batch_goes_on_without_repeating_a_write(bench, tmp_path):
     frame = wb.batch("ship", tmp_path / "rows.csv", progress=False)
     assert set(frame["status"]) == {"completed"} and frame["resumed"].tolist() == [True] * 5 + [False] * 3
     assert shipped(wb) == names and wb.verify().ok
+
+
+def test_a_rows_cells_take_the_types_of_the_skills_input(tmp_path):
+    properties = "{count: {type: integer}, day: {type: string, format: date}}"
+    skill = parse_skill(
+        f"name: tally\ndescription: Counts.\ninput: {{type: object, properties: {properties}}}", "tally"
+    )
+    (tmp_path / "rows.csv").write_text("Count;Day\n3;21/12/2026\n4;2026年12月22日\n5;soon\n", "utf-8")
+    *good, bad = read_items(tmp_path / "rows.csv", skill)
+    assert repr([item.input for item in good]) == repr(
+        [{"count": 3, "day": "2026-12-21"}, {"count": 4, "day": "2026-12-22"}]
+    )
+    assert bad.status == "failed" and "row 4" in bad.answer

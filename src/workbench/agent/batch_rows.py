@@ -48,6 +48,11 @@ def read_items(table: Table, skill: Skill) -> list[Item]:
         key = content_hash([skill.name, item.input])
         seen[key] += 1
         item.key = f"{key}-{seen[key]}"
+        # After the key, which must stay what earlier releases made it.
+        try:
+            item.input = {name: _spelled(row, name, item.input[name], properties.get(name, {})) for name in item.input}
+        except UsageError as error:
+            item.status, item.answer = "failed", item.answer or str(error)
         items.append(item)
     items += [Item(row.number, {}, status="failed", answer=str(row)) for row in bad]
     return sorted(items, key=lambda item: item.row)
@@ -78,3 +83,12 @@ def _typed(row: Row, name: str, schema: Json) -> Any:
     if kind == "boolean":
         return row.as_boolean(name)
     return row.text(name) if kind == "string" and not isinstance(value, str) else value
+
+
+def _spelled(row: Row, name: str, value: Any, schema: Json) -> Any:
+    """A value as JSON Schema spells its type or format, however the spreadsheet does."""
+    if schema.get("type") == "integer" and isinstance(value, float) and value.is_integer():
+        return int(value)
+    if schema.get("format") == "date" and (day := row.as_day(name)):
+        return day.isoformat()
+    return value

@@ -25,6 +25,7 @@ from workbench.config.connections import ConnectionSettings
 from workbench.config.servers import ServerConfig, Transport
 from workbench.config.workspace import Workspace
 from workbench.core.errors import CallError
+from workbench.core.startup import collection_paused
 
 if TYPE_CHECKING:
     from workbench.client.session import Session
@@ -202,10 +203,11 @@ class Connection:
 
     def _prepare(self, transport: Transport, process: ServerProcess | None) -> tuple[Session, Any]:
         # The SDK takes over a second to import, so it loads here, while the servers are starting.
-        from workbench.client.oauth import SignIn
-        from workbench.client.remote import remote_transport
-        from workbench.client.session import Session
-        from workbench.client.stdio import stdio_transport
+        with collection_paused():
+            from workbench.client.oauth import SignIn
+            from workbench.client.remote import remote_transport
+            from workbench.client.session import Session
+            from workbench.client.stdio import stdio_transport
 
         config = self.config
         session = Session(config.name, self.log, process)

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
+from functools import lru_cache
 from typing import Any, Literal
 
 from pydantic import Field
@@ -112,5 +113,9 @@ class Policy:
 
 def matches(patterns: Iterable[str], names: Iterable[str]) -> bool:
     """Whether any name is, or fits the wildcards of, any pattern."""
-    names = tuple(names)
+    return _matches(tuple(patterns), tuple(names))
+
+
+@lru_cache(maxsize=8192)
+def _matches(patterns: tuple[str, ...], names: tuple[str, ...]) -> bool:
     return any(name == pattern or fnmatchcase(name, pattern) for pattern in patterns for name in names)

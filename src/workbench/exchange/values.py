@@ -35,7 +35,8 @@ def parsed(text: str | bytes) -> Any:
     except ValueError:
         # Python's own loggers write NaN and half a surrogate pair, and joined files keep their byte-order marks.
         try:
-            return json.loads((text if isinstance(text, str) else text.decode()).removeprefix("\ufeff"))
+            text = (text if isinstance(text, str) else text.decode()).removeprefix("\ufeff")
+            return json.loads(text, parse_constant=lambda _: None)
         except RecursionError:
             raise BadRecord("it is nested too deeply") from None
 

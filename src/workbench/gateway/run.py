@@ -65,13 +65,9 @@ class Run:
         **detail: Any,
     ) -> Step:
         """Open the next step. It is in the store before anything is done."""
-        trace = self.trace
-        number = len(trace.steps) + 1
-        step = Step(
-            trace.id, number, kind, clock.now(), tool, arguments, origin=trace.origin, parent=parent, detail=detail
-        )
+        step = self._next(kind, tool, arguments, parent, detail)
         self._recorder.begin_step(step)
-        trace.steps.append(step)
+        self.trace.steps.append(step)
         self.restart_timer(step)
         self._tell(step)
         return step
@@ -117,9 +113,12 @@ class Run:
         self, text: str, *, tool: str | None = None, parent: int | None = None, status: StepStatus = "ok", **detail: Any
     ) -> Step:
         """Record a decision of the workbench."""
-        step = self.begin("note", tool, None, parent, **detail)
-        step.result = text
-        return self.end(step, status=status)
+        step = self._next("note", tool, None, parent, detail)
+        step.result, step.status, step.duration_ms = text, status, 0.0
+        self._recorder.whole_step(step)
+        self.trace.steps.append(step)
+        self._tell(step)
+        return step
 
     def finish(
         self, status: TraceStatus, answer: str | None = None, result: Any = None, at: float | None = None
@@ -132,6 +131,11 @@ class Run:
         self._recorder.end_trace(trace)
         self._tell(None)
         return trace
+
+    def _next(self, kind: StepKind, tool: str | None, arguments: Json | None, parent: int | None, detail: Json) -> Step:
+        trace, now = self.trace, clock.now()
+        number = len(trace.steps) + 1
+        return Step(trace.id, number, kind, now, tool, arguments, origin=trace.origin, parent=parent, detail=detail)
 
     def _tell(self, step: Step | None) -> None:
         if not self.listeners:

@@ -54,18 +54,25 @@ class Recorder:
         self._write_after_trace(lambda db: db.execute(INSERT_STEP, row))
 
     def end_step(self, step: Step, findings: Sequence[Finding] = ()) -> None:
+        self._store.write(self._ending(step, _END_STEP, findings))
+
+    def whole_step(self, step: Step) -> None:
+        """In one commit, a step that has ended as soon as it began."""
+        self._write_after_trace(self._ending(step, INSERT_STEP, ()))
+
+    def _ending(self, step: Step, statement: str, findings: Sequence[Finding]) -> Change:
         step.stored = rows.redacted_step(step, self._store.redactor)
         row, trace_id = rows.step_row(step.stored), step.trace_id
 
         def change(db: Connection) -> None:
             links, head = db.execute("SELECT links, head FROM traces WHERE id = ?", (trace_id,)).fetchone()
             head = linked(head, row)
-            db.execute(_END_STEP, (*row, links + 1, head))
+            db.execute(statement, (*row, links + 1, head))
             db.execute("UPDATE traces SET links = ?, head = ? WHERE id = ?", (links + 1, head, trace_id))
             if findings:
                 Findings(self._store).add(findings)
 
-        self._store.write(change)
+        return change
 
     def end_trace(self, trace: Trace) -> None:
         trace.stored = rows.redacted_trace(trace, self._store.redactor)

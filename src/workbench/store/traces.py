@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-import gc
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 from typing import TYPE_CHECKING, Any
 
 from workbench.core.errors import StoreError, UsageError
 from workbench.core.jsontext import loads
+from workbench.core.startup import collection_paused
 from workbench.core.trace import STEP_COLUMNS, Step, Trace, frame_of_columns, timestamps
 from workbench.store import rows
 from workbench.store.database import Store, between, slots
@@ -30,18 +30,6 @@ _STEP_COLUMNS = {
     "ok": "status = 'ok'",
     **{name: f"CAST(coalesce({name}, 'null') AS BLOB)" for name in ("arguments", "result")},
 }
-
-
-@contextmanager
-def _no_collection() -> Iterator[None]:
-    """Parsed JSON has no cycles, and looking for them as it piles up would double the time."""
-    was_on = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if was_on:
-            gc.enable()
 
 
 class Traces:
@@ -89,7 +77,7 @@ class Traces:
         period, bounds = between("started_at", since, until)
         names = ", ".join(_STEP_COLUMNS.get(name, name) for name in STEP_COLUMNS)
         select = f"SELECT {names} FROM steps WHERE {period} ORDER BY started_at, rowid"
-        with _no_collection():
+        with collection_paused():
             columns: list[Sequence[Any]] = list(zip(*self._store.query(select, bounds), strict=True))
             for index in (STEP_COLUMNS.index("arguments"), STEP_COLUMNS.index("result")) if columns else ():
                 columns[index] = loads(b"[" + b",".join(columns[index]) + b"]")

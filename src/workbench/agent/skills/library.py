@@ -95,6 +95,8 @@ class Library:
     async def _read(self, server: str, uri: str) -> Skill | str:
         try:
             reply = await self._pool.read_resource(server, uri, timeout=10, meta={})
-            return _parsed(reply.text[:MAX_YAML_BYTES], uri)
+            if len(reply.text.encode(errors="replace")) > MAX_YAML_BYTES:
+                raise UsageError(f"{uri} is larger than the limit of {MAX_YAML_BYTES:,} bytes.")
+            return _parsed(reply.text, uri)
         except WorkbenchError as error:
             return f'The server "{server}" publishes a skill that cannot be used. {error}'

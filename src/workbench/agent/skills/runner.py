@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import asyncio
 from collections.abc import Awaitable, Callable
-from dataclasses import asdict, dataclass, field, replace
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from workbench.agent.skills.expressions import filled
@@ -130,7 +130,7 @@ class SkillRun:
         except CallError as error:
             done = self._faulty(step, error)
         if done.state != "waiting":
-            memo[path] = asdict(done)
+            memo[path] = dict(vars(done))
         return done
 
     async def _act(self, step: SkillStep, scope: Scope, context: Json) -> Step:
