@@ -9,6 +9,7 @@ import json
 import os
 import re
 import shlex
+import socket
 import subprocess
 import sys
 import tempfile
@@ -43,7 +44,8 @@ def entry(url):
     if "client-credentials" in scenario:
         oauth["grant"] = "client_credentials"
     if "cimd" in scenario:
-        oauth["clientMetadataUrl"] = METADATA_URL
+        with socket.create_server(("127.0.0.1", 0)) as free:
+            oauth |= {"clientMetadataUrl": METADATA_URL, "callbackPort": free.getsockname()[1]}
     return {"url": url, "oauth": oauth or None}
 
 
