@@ -4,6 +4,7 @@ import pytest
 
 from tests.support.model_server import Fail, Say
 from tests.support.servers.launch import until
+from workbench import WorkbenchError
 
 CLAUDE = "anthropic:test"
 both = pytest.mark.parametrize("model", [CLAUDE, "openai:test"])
@@ -43,6 +44,21 @@ def test_a_run_corrects_its_mistakes_and_the_conversation_goes_on(bench, server,
 
     assert wb.ask("And again?", model=model, after=trace).answer == "Still 3."
     assert "Add 1 and 2" in json.dumps(server.requests[-1].body) and not server.refusals
+
+
+def test_a_stored_conversation_is_retold_from_its_start(bench, server):
+    server.script(lambda _: Say("Noted."))
+    trace = None
+    for request in ("My floor is the ninth", "It is cold", "Which floor?"):
+        trace = bench({}, server.toml).ask(request, model=CLAUDE, after=trace)
+    assert "the ninth" in json.dumps(server.requests[-1].body)
+
+
+def test_a_replay_does_not_send_a_read_that_needs_a_person(bench):
+    wb = bench(toml='[tools.sleep]\napproval = "always"\n')
+    trace = wb.resume(wb.call("sleep", {"seconds": 0}).trace_id, approve=True)
+    assert wb.replay(trace, live=True).same
+    assert wb.call("events").result == {"events": ["started sleep"]}
 
 
 def test_guards_end_a_run(bench, server):
@@ -168,3 +184,5 @@ def test_task_mode_scores_order_and_completion(bench, server):
     frame = wb.evaluate(cases, model=CLAUDE, task=True).to_frame()
     assert frame["correct"].all() and frame["succeeded"].tolist() == [True, False]
     assert set(wb.steps()["origin"]) == {"eval"}
+    with pytest.raises(WorkbenchError, match="max_cost cannot be kept"):
+        wb.evaluate(cases, model=CLAUDE, task=True, max_cost=1)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import partial
@@ -39,28 +40,38 @@ def run_due(workbench: Workbench, *, backfill: int, dry_run: bool) -> Iterator[J
         yield Job("everything", "skipped", "Another run is under way.")
         return
     try:
-        for name, work in list(_due(workbench, backfill)):
+        schedule = workbench.settings.section("schedule", Schedule)
+        yield from _done(_checks(workbench, schedule), dry_run)
+        for report in schedule.reports:
             try:
-                yield Job(name, "due") if dry_run else Job(name, "done", work())
+                yield from _done(_reports(workbench, report, backfill), dry_run)
             except WorkbenchError as error:
-                yield Job(name, "failed", str(error))
+                yield Job(report.name, "failed", str(error))
     finally:
         lock.release()
 
 
-def _due(workbench: Workbench, backfill: int) -> Iterator[Work]:
-    schedule = workbench.settings.section("schedule", Schedule)
+def _done(due: Iterator[Work], dry_run: bool) -> Iterator[Job]:
+    for name, work in list(due):
+        try:
+            yield Job(name, "due") if dry_run else Job(name, "done", work())
+        except (WorkbenchError, OSError) as error:
+            yield Job(name, "failed", str(error))
+
+
+def _checks(workbench: Workbench, schedule: Schedule) -> Iterator[Work]:
+    files = Counter(path.name for path in {Path(each.cases) for each in schedule.evaluations})
     for evaluation in schedule.evaluations:
         since = Period.current(evaluation.every, workbench.settings.timezone).bounds[0]
-        name, selector = Path(evaluation.cases).name, evaluation.model or evaluation.selector or "lexical"
+        path, selector = Path(evaluation.cases), evaluation.model or evaluation.selector or "lexical"
+        # Runs of one name are compared with each other, so a/cases.csv and b/cases.csv must not share theirs.
+        name = path.name if files[path.name] == 1 else path.as_posix()
         runs = workbench.evaluations(since, name=name).runs
         # A run that a provider's errors spoiled is tried again; the cache asks only for what is missing.
         if not any(run.selector == selector and not run.metrics["errors"] for run in runs):
             yield f"evaluation of {name} by {selector}", partial(_evaluate, workbench, evaluation, name)
     if schedule.checkup and workbench._server_configs:
         yield "checkup", partial(_check_up, workbench)
-    for report in schedule.reports:
-        yield from _reports(workbench, report, backfill)
 
 
 def _evaluate(workbench: Workbench, wanted: ScheduledEvaluation, name: str) -> str:

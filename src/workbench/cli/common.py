@@ -9,6 +9,7 @@ import click
 
 from workbench.core.errors import UsageError
 from workbench.core.jsontext import Json, dumps, loads
+from workbench.core.startup import collection_paused
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -25,9 +26,14 @@ json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON."
 
 def open_workbench(home: Path | None) -> Workbench:
     """A workbench that closes when the command ends."""
-    from workbench.app import Workbench
+    with collection_paused():
+        from workbench.app import Workbench
 
-    return click.get_current_context().with_resource(Workbench(home))
+    workbench = click.get_current_context().with_resource(Workbench(home))
+    if not workbench.home.exists():
+        # A scheduled job with a mistyped folder would otherwise pass every check, on an empty store.
+        click.echo(f"Warning: {workbench.home} does not exist, so this is a new, empty workspace.", err=True)
+    return workbench
 
 
 def json_object(text: str | None, what: str = "The arguments") -> Json:

@@ -34,5 +34,8 @@ def finish_with_trace(trace: Trace, *, as_json: bool) -> None:
         click.echo(trace.answer or "")
         click.echo(f"Trace {trace.id[:8]}: {trace.status}.", err=True)
         if trace.status == "awaiting_approval":
+            click.echo("To see its calls: workbench resume", err=True)
             click.echo(f"To go on: workbench resume {trace.id[:8]} --approve", err=True)
+        elif trace.status == "needs_input" and all(step.detail.get("planned", True) for step in trace.steps):
+            click.echo(f"To go on: workbench resume {trace.id[:8]} --input JSON", err=True)
     click.get_current_context().exit(0 if trace.status == "completed" else 1)

@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING, Any
 
 from workbench.client.loop import Loop
 from workbench.config.evals import EvalSettings
+from workbench.config.models import model_price
 from workbench.config.routing import RoutingSettings
 from workbench.config.settings import Settings
 from workbench.config.workspace import Workspace
@@ -174,7 +175,10 @@ class Evaluator:
         if request.task:
             from workbench.evals.tasks import TaskSelector
 
-            return TaskSelector(request.model or LOCAL, self.run_agent, settings, self.loop)
+            model = request.model or LOCAL
+            if model != LOCAL and "max_cost" in settings.model_fields_set and not model_price(self.settings, model):
+                raise UsageError(f"{model} has no price under [prices] in workbench.toml, so max_cost cannot be kept.")
+            return TaskSelector(model, self.run_agent, settings, self.loop)
         from workbench.evals.routers import PlannerSelector, RouterSelector
 
         routing = self._routing(examples)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Awaitable, Callable
 
+from workbench.agent.turns import usage_of
 from workbench.client.loop import Loop
 from workbench.config.evals import EvalSettings
 from workbench.core.trace import Trace
@@ -48,7 +49,7 @@ def _answer(trace: Trace) -> Answer:
         ),
         error=provider,
         latency_ms=((trace.ended_at or trace.started_at) - trace.started_at) * 1000,
-        input_tokens=usage.get("input_tokens"),
+        input_tokens=usage_of(trace).tokens - usage["output_tokens"] if usage else None,
         output_tokens=usage.get("output_tokens"),
         cost=usage.get("cost"),
         trace_id=trace.id,

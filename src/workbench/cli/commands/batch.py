@@ -33,8 +33,10 @@ def command(
     as_json: bool,
 ) -> None:
     """Run a skill on each row of a table. Run it again to go on after an interruption."""
-    from workbench.tables.write import write_table
+    from workbench.tables.write import table_bytes, write_table
 
+    if out:
+        table_bytes([], out.suffix)  # A name that cannot be written is refused before any row runs.
     frame = open_workbench(home).batch(
         skill, rows, model=model, concurrency=concurrency, fresh=fresh, scheduler=scheduler
     )

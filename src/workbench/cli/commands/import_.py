@@ -8,6 +8,7 @@ from pathlib import Path
 import click
 
 from workbench.cli.common import echo_json, home_option, json_option, open_workbench
+from workbench.core.errors import UsageError
 
 
 @click.command("import")
@@ -19,12 +20,20 @@ def command(files: tuple[Path, ...], strict: bool, home: Path | None, as_json: b
     """Add the traces in FILES: trace JSONL, OTLP JSON, Anthropic transcripts or audit packs. A repeat adds nothing."""
     from workbench.exchange.importing import Imported
 
-    workbench, total = open_workbench(home), Imported()
+    workbench, total, refusals = open_workbench(home), Imported(), []
     for file in files:
-        outcome = workbench.import_traces(file)
+        try:
+            outcome = workbench.import_traces(file)
+        except UsageError as error:
+            if len(files) == 1:
+                raise
+            refusals.append(str(error))
+            continue
         total = Imported(**{name: getattr(total, name) + value for name, value in asdict(outcome).items()})
         if not as_json:
             click.echo(f"{file.name}: {outcome}" if len(files) > 1 else outcome)
     if as_json:
         echo_json(asdict(total))
+    if refusals:
+        raise UsageError("\n".join(refusals))
     click.get_current_context().exit(int(strict and total.bad > 0))

@@ -9,6 +9,7 @@ from typing import Any
 import click
 
 from workbench.cli.common import echo_json, home_option, json_option, open_workbench
+from workbench.core.errors import UsageError
 
 
 @click.command("report")
@@ -28,6 +29,8 @@ def command(name: str, pairs: list[tuple[str, str]], home: Path | None, as_json:
     from workbench.reports.template import typed
 
     given = typed(pairs) | {key: value for key, value in options.items() if value is not None}
+    if "name" in given or not isinstance(given.get("out", ""), str | Path):
+        raise UsageError("-p cannot set name or out. Give the report as NAME, and its folder with --out.")
     report = open_workbench(home).report(name, **given)
     if as_json:
         echo_json(asdict(report) | {"html": str(report.html), "notebook": str(report.notebook)})

@@ -30,6 +30,8 @@ def command(
     as_json: bool,
 ) -> None:
     """Go on with a run that waits. With no TRACE, list the calls that await approval, with their exact arguments."""
+    if stop and (approve is not None or given):
+        raise UsageError("--stop ends the run, so it takes no --approve, --reject or --input.")
     workbench = open_workbench(home)
     if trace is None:
         if approve is not None or given or stop:
@@ -41,7 +43,8 @@ def command(
         else:
             click.echo("\n".join(lines) or "Nothing awaits approval.")
     elif stop:
-        click.echo(f"Trace {workbench.stop(trace).id[:8]} is stopped.")
+        stopped = workbench.stop(trace)
+        echo_json(stopped.to_dict()) if as_json else click.echo(f"Trace {stopped.id[:8]} is stopped.")
     else:
         more = json_object(given, "The inputs") if given and given.lstrip().startswith("{") else given
         finish_with_trace(workbench.resume(trace, approve, reason=reason, input=more), as_json=as_json)

@@ -29,7 +29,12 @@ def command(save: Path | None, check: bool, accept: bool, note: str, home: Path 
     for server in wb.servers.dropna(subset="error").itertuples():
         click.echo(f"{server.name} is {server.state}: {server.error}", err=True)
     if save:
-        save.write_text(dumps({"tools": wb.tools.definitions()}, indent=True) + "\n", encoding="utf-8")
+        from workbench.tables.write import replacing
+
+        # A server may quote its own configuration in a description or a default.
+        text = wb.store.redactor.secrets_only(dumps({"tools": wb.tools.definitions()}, indent=True))
+        with replacing(save) as draft:
+            draft.write_text(text + "\n", encoding="utf-8")
     if check:
         click.get_current_context().exit(int(not _passes(wb, accept, note, as_json)))
     frame = wb.tools.to_frame()
