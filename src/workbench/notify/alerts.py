@@ -11,11 +11,10 @@ from pathlib import Path
 from filelock import FileLock
 from pydantic import Field
 
-from workbench.core.jsontext import Json, dumps, loads
+from workbench.core.jsontext import Json, content_hash, dumps, loads
 from workbench.notify.channels import Channel, Message, NotifyError, NotifySettings
 from workbench.notify.send import send
 
-_REMEMBERED = 50_000
 _LINES_IN_A_DIGEST = 20
 
 
@@ -46,7 +45,6 @@ class Delivery:
 
 @dataclass
 class _Ledger:
-    sent: list[str] = field(default_factory=list)
     waiting: dict[str, Json] = field(default_factory=dict)
     times: list[float] = field(default_factory=list)
 
@@ -64,7 +62,7 @@ class Alerts:
         deliveries = []
         for name, channel in settings.destinations.items():
             with self._ledger(name) as ledger:
-                delivered = set(ledger.sent)
+                delivered = {key for key in raised if self._was_sent(name, key)}
                 repeated = sum(key in delivered or key in ledger.waiting for key in raised)
                 ledger.waiting |= {key: alert for key, alert in raised.items() if key not in delivered}
                 ledger.times = [at for at in ledger.times if 0 <= time.time() - at < settings.window]
@@ -87,9 +85,24 @@ class Alerts:
             delivery.error = f"{delivery.channel}: {error}."
             return
         ledger.times.append(time.time())
-        ledger.sent = [*ledger.sent, *ledger.waiting][-_REMEMBERED:]
+        self._remember(delivery.channel, ledger.waiting)
         ledger.waiting = {}
         delivery.sent = len(alerts)
+
+    def _was_sent(self, name: str, key: str) -> bool:
+        path, mark = self._place(name, key)
+        return path.exists() and mark in path.read_bytes()
+
+    def _remember(self, name: str, keys: Iterable[str]) -> None:
+        for path, mark in (self._place(name, key) for key in keys):
+            path.parent.mkdir(exist_ok=True)
+            with path.open("ab") as sent:
+                sent.write(mark)
+
+    def _place(self, name: str, key: str) -> tuple[Path, bytes]:
+        """What was sent is spread over 256 files that only grow, so that one alert reads little of it."""
+        digest = content_hash([name, key])
+        return self._folder / "sent" / digest[:2], f"{digest}\n".encode()
 
     @contextmanager
     def _ledger(self, name: str) -> Iterator[_Ledger]:
@@ -98,7 +111,9 @@ class Alerts:
             self._folder.mkdir(parents=True, exist_ok=True)
             with FileLock(self._folder / ".lock"):
                 ledgers = loads(path.read_bytes()) if path.exists() else {}
-                ledger = _Ledger(**ledgers.get(name, {}))
+                stored = ledgers.get(name, {})
+                self._remember(name, stored.pop("sent", ()))  # Where release 0.1 kept them.
+                ledger = _Ledger(**stored)
                 yield ledger
                 draft = path.with_suffix(".tmp")
                 draft.write_text(dumps({**ledgers, name: ledger}), encoding="utf-8")
