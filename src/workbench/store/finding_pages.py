@@ -1,8 +1,6 @@
 """Pages and counts of findings, for a view that never holds them all."""
 
 from collections import Counter
-from collections.abc import Mapping
-from dataclasses import dataclass, field, replace
 from datetime import UTC, date, datetime, time, timedelta, tzinfo
 from typing import Any
 
@@ -10,6 +8,7 @@ from workbench.core.finding import Finding
 from workbench.core.jsontext import dumps
 from workbench.store.database import Store, between
 from workbench.store.findings import SELECT, finding_from
+from workbench.store.selection import Selection
 
 _STATE = "coalesce(verdict, iif(needs_review, 'to_review', 'unreviewed'))"
 _FACETS = {"state": _STATE, **{name: name for name in ("severity", "kind", "subject", "source", "origin")}}
@@ -21,22 +20,9 @@ _QUARTER = 900
 NONE = "(none)"
 
 
-@dataclass(frozen=True)
-class Selection:
-    """Findings in a period that hold ``search`` and pass every filter: a facet, ``day``, or a least ``confidence``."""
-
-    since: float | None = None
-    until: float | None = None
-    search: str = ""
-    filters: Mapping[str, str] = field(default_factory=dict)
-    sort: str | None = None
-    descending: bool = False
-
-    def without(self, *names: str) -> "Selection":
-        return replace(self, filters={name: value for name, value in self.filters.items() if name not in names})
-
-
 class FindingPages:
+    """A filter is a facet, ``day``, or a least ``confidence``."""
+
     def __init__(self, store: Store, zone: tzinfo = UTC) -> None:
         self._store, self._zone = store, zone
 

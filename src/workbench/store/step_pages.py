@@ -14,6 +14,7 @@ from workbench.store import rows
 from workbench.store.database import Store, between, slots
 from workbench.store.recorder import Recorder
 from workbench.store.rows import STEP_FIELDS
+from workbench.store.selection import Selection
 
 FACETS = ("status", "tool", "origin")
 #: A page carries this much of each value's JSON.
@@ -24,15 +25,9 @@ _SEARCHED = ("tool", "status", "error_kind", "trace_id", "error", "arguments", "
 
 
 @dataclass(frozen=True)
-class StepFilter:
+class StepFilter(Selection):
     """Steps that hold ``search`` and equal every filter; newest first unless sorted by one of their fields."""
 
-    since: float | None = None
-    until: float | None = None
-    search: str = ""
-    filters: Mapping[str, str] = field(default_factory=dict)
-    sort: str | None = None
-    descending: bool = False
     #: For some fields, the values of which a step has one.
     among: Mapping[str, Sequence[str]] = field(default_factory=dict)
 

@@ -16,8 +16,9 @@ from workbench.core.errors import UsageError, WorkbenchError
 from workbench.core.finding import VERDICTS
 from workbench.core.rates import counted
 from workbench.store.database import Store
-from workbench.store.finding_pages import FindingPages, Selection
+from workbench.store.finding_pages import FindingPages
 from workbench.store.findings import Findings, findings_frame
+from workbench.store.selection import Selection
 from workbench.store.traces import Traces
 from workbench.store.verdicts import Verdicts
 from workbench.tables.finding_report import in_zone, report_bytes, write_report

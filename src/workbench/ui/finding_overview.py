@@ -7,7 +7,8 @@ from datetime import date, timedelta
 from workbench.core.finding import SEVERITIES, STATES
 from workbench.core.jsontext import Json
 from workbench.core.rates import counted, percent, wilson
-from workbench.store.finding_pages import NONE, FindingPages, Selection
+from workbench.store.finding_pages import NONE, FindingPages
+from workbench.store.selection import Selection
 from workbench.ui import kit, trace_view
 from workbench.ui.finding_card import STATE_NAMES, words
 from workbench.ui.kit import Markup, el, join
