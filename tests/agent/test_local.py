@@ -1,6 +1,7 @@
 import json
 import random
 import sys
+from dataclasses import replace
 from datetime import UTC, datetime
 
 import pytest
@@ -70,6 +71,12 @@ LEVEL = {"type": "string", "enum": ["高", "中", "低"], "description": "高 (u
         ),
         ("Move AB12 or X-9", {"ref": {"type": "string", "pattern": "^X-"}}, {"ref": "X-9"}),
         ("What is the price of MSFT?", {"symbol": TEXT}, {"symbol": "MSFT"}),
+        (
+            "The first 20 rows of 2026-12-15.csv",
+            {"file": TEXT, "limit": WHOLE},
+            {"file": "2026-12-15.csv", "limit": 20},
+        ),
+        ("Compare a/v1.md with a/v2.md", {"old": TEXT, "new": TEXT}, {"old": "a/v1.md", "new": "a/v2.md"}),
         ("Delete the file that Ann wrote", {"title": TEXT}, {}),
         ("Is the switch up?", {"device_ip": TEXT}, {}),
         ("Compare 10.0.0.1 with 10.0.0.2", {"device_ip": TEXT}, {}),
@@ -116,6 +123,12 @@ def test_the_fields_of_an_object_are_read_and_asked_for(bench, tmp_path):
 def test_talk_of_a_call_is_not_a_request_for_it(request_, asked):
     tool = Tool("desk", "delete_reader", "Delete a reader's account. 注销读者")
     assert asks_for(request_, tool, has_values=True) == asked
+
+
+def test_a_look_up_answers_questions_and_takes_no_orders():
+    status = Tool("shop", "order_status", "The state of an order.")
+    assert asks_for("Where is my order?", status, has_values=False)
+    assert not asks_for("Cancel the order A-7", replace(status, effect="read"), has_values=True)
 
 
 def test_no_request_or_schema_makes_reading_fail():

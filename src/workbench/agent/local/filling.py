@@ -170,7 +170,8 @@ class _Reading:
             group = [each for each in group if each.name not in self.values]
             # A stray number or id says nothing about an optional parameter.
             wanting = [each for each in group if each.required] or (group if kind not in ("number", "id") else [])
-            self._pair(wanting, [m for m in self._fitting(wanting[0]) if m.kind != "quoted"] if wanting else [])
+            found = [m for m in self._fitting(wanting[0]) if m.kind != "quoted"] if wanting else []
+            self._pair(group if len(found) == len(group) and kind in ("path", "date") else wanting, found)
 
     def by_wording(self) -> None:
         texts = [each for each in self.open if each.is_text]
@@ -196,6 +197,9 @@ class _Reading:
             if each.name not in self.values and not self._fitting(each) and (said := next(filter(None, unnamed), None)):
                 self.values[each.name] = [said[1]] if each.many else said[1]
         wanting = [each for each in self.open if each.required and each.is_text and each.kind is None]
+        for kind in ("path", "id") if len(wanting) > 1 else ():
+            if all(each.name not in self.values and not (each.is_free_text or each.is_place) for each in wanting):
+                self._pair(wanting, [m for m in self.unused if m.kind == kind])
         if len({re.sub(r"\s?\d+$", "", each.words) for each in wanting}) == 1 and not wanting[0].is_free_text:
             left = self._fitting(wanting[0])
             ticker = wanting[0].words.endswith(("symbol", "ticker"))
@@ -221,6 +225,8 @@ class _Reading:
             whole = not each.words.endswith(("message", "subject", "body")) or _LEAD.match(self.request)
             return _LEAD.sub("", self.request).strip() if whole else None
         if each.kind in (None, "id") and not (each.is_free_text or each.is_place):
+            if each.required and len(said := [known for known in each.examples if self._finds(known)]) == 1:
+                return said[0]
             noun = re.escape(re.sub(r" ?name$| id$", "", each.words) or "name")
             word = r"([A-Za-z][\w./-]*\w)"
             patterns = [rf"\b{noun} (?:called|named) {word}"]

@@ -8,6 +8,11 @@ from workbench.core.catalog import Tool
 from workbench.routing.splitting import QUOTED
 from workbench.text.tokenize import search_terms, split_identifier, stem, words
 
+
+def _stems(spellings: str) -> frozenset[str]:
+    return frozenset(map(stem, spellings.split()))
+
+
 _CLAUSE = re.compile(r"[^,;!?.，；。！？\n]+(?:[.,](?=\S)[^,;!?.，；。！？\n]+)*[?？]?")
 _COURTESY = re.compile(
     r"(?:(?:hi|hello|hey|good (?:morning|afternoon|evening|night))(?: (?:there|all|everyone|again))?|all|everyone"
@@ -28,24 +33,34 @@ _MEANING = re.compile(
     r"what(?:'s| is| are) the differences? between|what (?:is|are) an? [\w -]+\??$|what does [\w -]+ mean\b"
     r"|.*(?:是什么意思|有(?:什么|啥|何)区别)|什么是"
 )
-_HOW_TO = re.compile(
-    r"how (?:do|can|should|would) (?:i|we|you|one)\b|how to\b|what (?:happens|would happen|will happen) (?:if|when)\b"
-    r"|(?:do|does) (?:you|it|\w+ \w+) (?:have|support|offer)\b|is there an?\b|should (?:i|we)\b"
-    r"|(?!.*(?:帮|麻烦|能不能|能否|可以|建议|希望|能.*吗))(?:.*(?:怎么(?!样|回事)|如何(?!$|[?？])|会怎样|要不要)|你们.*(?:[吗么][?？]?$|哪些|有没有))"
+_QUESTION = re.compile(
+    r"(?:how|what|which|why|when|where|who|do|does|did|is|are|should)\b(?! not\b| about\b| it possible)"
+    r"|.*(?:[吗么呢?？]$|怎么(?!样)|如何|会怎样|要不要|有没有)"
 )
-_ACTS = frozenset(
-    map(
-        stem,
-        """add apply approve archive book buy cancel change close commit create delete deploy drop edit insert make
-        merge modify move order pay post publish purchase push remove rename renew reserve reset restart save send set
-        submit transfer update upload write 删除 创建 新建 提交 发送 修改 更新 取消 注销 预订 下单 支付 重启""".split(),  # noqa: SIM905
-    )
+#: A question with one of these is an order.
+_POLITE = re.compile(
+    r"(?<!how )\b(?:can|could|would|will|may) (?:you|i|we)\b|please|\bi(?:'d| want| need)|[帮请能]|麻烦|可以|可否"
 )
-_EXPLAINS = frozenset(map(stem, ("search", "question", "answer", "explain", "define", "definition", "wiki", "faq")))
+_LOOKS_UP = _stems("check fetch find get list look query read retrieve return search show 查询 查看 获取 列出 搜索")
+#: An order that no tool which only reads can carry out.
+_DEEDS = _stems(
+    "book buy cancel delete order pay purchase remove reserve restart set switch turn 预订 购买 删除 取消 重启"
+)
+_ACTS = _DEEDS | _stems(
+    "add apply approve close create deploy edit insert merge modify move publish push rename renew reset save send "
+    "submit transfer update upload write 创建 新建 提交 发送 修改 更新 注销 下单 支付"
+)
+#: In a name, as in ``order_status``, these are as often nouns.
+_NOUNS = _stems("book order purchase switch transfer")
+_ORDER = re.compile(
+    r"(?:please |(?:can|could) you )*(\w+) (?:me|an?|the|my|all|some|two|three|\d+|on|off)\b"
+    r"|(?:请|帮我|麻烦)*(..)"
+)
+_EXPLAINS = _stems("search question answer explain define definition wiki faq")
 
 
 def asks_for(request: str, tool: Tool, *, has_values: bool) -> bool:
-    """False when each clause is courtesy, a remark, a ban on this tool's work, or a question that it cannot answer.
+    """False when each clause is courtesy, a remark, a ban on this tool's work, or something that it cannot do.
 
     ``has_values`` says that the request names something for the tool to work on.
     """
@@ -58,7 +73,7 @@ def asks_for(request: str, tool: Tool, *, has_values: bool) -> bool:
     if _RETRACTION.match(clauses[-1]):
         return False
     name = words(split_identifier(tool.bare_name))
-    acts = tool.effect != "read" and not _ACTS.isdisjoint(map(stem, name[:1] + name[-1:]))
+    acts = _acts(tool)
     own = set(search_terms(f"{' '.join(name)} {tool.description[:300]}"))
 
     def idle(clause: str) -> bool:
@@ -66,8 +81,23 @@ def asks_for(request: str, tool: Tool, *, has_values: bool) -> bool:
             return stem(banned[1]) in map(stem, name) if banned[1] else banned[2][:2] in own
         if _MEANING.match(clause):
             return not has_values and _EXPLAINS.isdisjoint(own)
-        if _HOW_TO.match(clause):
-            return acts
+        if acts and _QUESTION.match(clause) and not _POLITE.search(clause):
+            return True
+        if tool.effect == "read" and (order := _ORDER.match(clause)) and (verb := stem(order[1] or order[2])) in _DEEDS:
+            return verb not in _verbs(tool)
         return bool(_FEELING.match(clause)) and (acts or not has_values) and not clause.endswith(("?", "？"))
 
     return not all(map(idle, clauses))
+
+
+def _verbs(tool: Tool) -> list[str]:
+    """The first word of its name, and of its description."""
+    return [stem(next(iter(words(text)), "")) for text in (split_identifier(tool.bare_name), tool.description[:40])]
+
+
+def _acts(tool: Tool) -> bool:
+    """Whether it plainly changes something. A tool with no annotations counts as a write, so its words decide."""
+    first, opening = _verbs(tool)
+    declared = tool.effect == "destructive" or tool.annotations.get("readOnlyHint") is False
+    worded = opening in _ACTS or first in _ACTS - _NOUNS
+    return tool.effect != "read" and (declared or worded) and _LOOKS_UP.isdisjoint((first, opening))

@@ -63,6 +63,8 @@ def _readers(today: date) -> Iterator[tuple[Kind, str, Callable[[str], Any]]]:
     yield "url", r"[a-z][a-z0-9+]{1,15}://[^\s，。；、<>\"')）]*[^\s，。；、<>\"')）.,;:?!？]", str
     yield "email", r"[a-z0-9._%+-]{1,64}@[a-z0-9-]{1,63}(?:\.[a-z0-9-]{1,63})+", str
     yield "ip", rf"{_START}\d{{1,3}}(?:\.\d{{1,3}}){{3}}(?!\d)", lambda text: str(ip_address(text))
+    # Before the date or the number that a file's name may begin with.
+    yield "path", rf"(?<![a-z0-9_./\\~-])\d[a-z0-9_-]{{0,80}}\.[a-z]{{2}}[a-z0-9]{{0,3}}{_END}", str
     yield "zone", r"[a-z]{2,12}(?:/[a-z_-]{2,30}){1,2}", lambda text: _zones()[text.casefold()]
     yield "date", r"\d{4}-\d\d-\d\d[T ]\d\d:\d\d(?::\d\d)?(?:Z|[+-]\d\d:\d\d)?", lambda text: text.replace(" ", "T")
     yield "date", _DATE, partial(_day, today)
@@ -80,7 +82,7 @@ def _readers(today: date) -> Iterator[tuple[Kind, str, Callable[[str], Any]]]:
         _number,
     )
     yield "id", rf"{_START}(?=[a-z0-9_.#-]{{0,60}}\d)[a-z0-9][a-z0-9_.#-]{{0,60}}[a-z0-9]{_END}", str
-    yield "number", rf"\b(?:{'|'.join(_WORDS[1:] + _ORDINALS)})\b", _number
+    yield "number", rf"\b(?:{'|'.join(_WORDS[1:] + _ORDINALS)})\b(?! \d)", _number
     yield "number", "[一二两三四五六七八九十]{1,3}(?=[天周楼层号条次名]|个[月小]|小时|分钟)", _number
 
 

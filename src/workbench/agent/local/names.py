@@ -74,7 +74,8 @@ def _tagged(text: str, tags: tuple[str, ...]) -> list[Mention]:
     end = 0
     for word, tag in rjieba.tag(text):
         start, end = end, end + len(word)
-        if tag in tags and len(word) > 1:
+        # Many common words of two characters are also listed as people's names.
+        if tag in tags and len(word) > 1 + (tag == "nr"):
             # 上海 and 浦东新区 side by side are one place.
             start = found.pop().start if found and found[-1].end == start else start
             found.append(Mention("name", text[start:end], text[start:end], start, end))

@@ -120,7 +120,8 @@ class Parameter:
         described = (k for k, words in _BY_DESCRIPTION.items() if re.search(words, self.description.lower()))
         like_an_id = any(re.fullmatch(r"[A-Za-z]+-?\d\w*", each) for each in self.examples)
         kind = next(named, None) or (None if self.is_free_text else next(described, None))
-        return kind or ("id" if like_an_id else None)
+        like_a_path = any(re.fullmatch(r"\S+/\S+\.[a-z]{2,4}", each) and "://" not in each for each in self.examples)
+        return kind or ("id" if like_an_id else "path" if like_a_path else None)
 
     @property
     def is_text(self) -> bool:
