@@ -6,9 +6,9 @@ import pandas as pd
 import pytest
 from distributed import Client, LocalCluster
 
+from tests.support.model_server import Say
 from tests.support.servers import depot
 from tests.support.servers.launch import until
-from workbench import WorkbenchError
 
 SKILLS = {
     "ship": """
@@ -72,8 +72,14 @@ def test_an_evaluation_on_workers_equals_one_in_this_process(bench, client):
         columns = ["selected", "ranking", "correct", "error"]
         pd.testing.assert_frame_equal(spread.to_frame()[columns], alone.to_frame()[columns])
         assert (spread.header.selector_hash, spread.notes) == (alone.header.selector_hash, alone.notes)
-    with pytest.raises(WorkbenchError, match="cost cap"):
-        wb.evaluate(cases, tools, model="anthropic:test", scheduler=client)
+
+
+def test_a_language_model_is_asked_from_the_caller_and_the_run_says_so(bench, client, server):
+    server.script(lambda _: Say("No tool fits."))
+    cases = pd.DataFrame({"request": ["hello", "thanks"], "expected": ["none", "none"]})
+    run = bench({}, server.toml).evaluate(cases, {"mail": "Send a message."}, model="anthropic:test", scheduler=client)
+    assert run.to_frame()["correct"].all() and len(server.requests) == 2
+    assert any("not from workers" in note for note in run.notes)
 
 
 def test_killing_a_worker_loses_no_row_and_repeats_no_write(bench, client, tmp_path):

@@ -63,9 +63,9 @@ class EvalsApi(WithRuntime):
         )
         if scheduler is None:
             return self._evaluator().evaluate(request)
-        from workbench.app.cluster.evaluation import SpreadSelector
+        from workbench.app.cluster.evaluation import selector_on
 
-        return self._evaluator().evaluate(request, lambda *given: SpreadSelector(self, scheduler, *given))
+        return self._evaluator().evaluate(request, lambda *given: selector_on(self, scheduler, *given))
 
     def evaluation(self, id: PathLike | None = None) -> Evaluation:
         """A stored run: by its id, the latest with a name, or a JSON file from ``save``. The default is the latest."""

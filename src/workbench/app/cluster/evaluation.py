@@ -12,7 +12,6 @@ from workbench.app.cluster.connection import connected, first_done, worker_count
 from workbench.app.cluster.worker import Blueprint, bench_for
 from workbench.app.evals import EvalsApi
 from workbench.core.catalog import Catalog
-from workbench.core.errors import UsageError
 from workbench.evals.case import Answer, Case
 from workbench.evals.evaluator import Examples, Request
 from workbench.evals.labels import gist
@@ -34,14 +33,21 @@ class _Share:
     rollouts: transfer.Tables
 
 
+def selector_on(workbench: EvalsApi, scheduler: Any, request: Request, examples: Examples) -> Selector:
+    local = workbench._evaluator().selector(request, examples)
+    if request.model in (None, "local"):
+        return SpreadSelector(workbench, scheduler, request, examples, local)
+    local.note(
+        "The language model was asked from this process and not from workers, so that its cost cap, rate limit and "
+        "cache hold for the whole run. To go faster, raise concurrency."
+    )
+    return local
+
+
 class SpreadSelector(Selector):
-    def __init__(self, workbench: EvalsApi, scheduler: Any, request: Request, examples: Examples) -> None:
-        if request.model not in (None, "local"):
-            raise UsageError(
-                "A language model's cost cap and rate limit hold for one process. Leave scheduler out, and raise "
-                "concurrency."
-            )
-        local = workbench._evaluator().selector(request, examples)
+    def __init__(
+        self, workbench: EvalsApi, scheduler: Any, request: Request, examples: Examples, local: Selector
+    ) -> None:
         super().__init__(local.name, local.identity)
         self._workbench, self._scheduler, self._examples = workbench, scheduler, examples
         self._request = replace(request, cases="", tools=None, examples=None, progress=False)
