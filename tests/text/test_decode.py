@@ -21,11 +21,12 @@ def test_valid_utf8_is_never_misread(text):
         ("问题,工具\r\n查天气,weather\r\n", "gbk"),
         ("a,b\n" + "hello there,weather\n" * 3000 + "查一下天气,weather\n" + "hi,weather\n" * 2000, "gbk"),
         ("name\nMüller\n", "cp1252"),
+        ("city,note\nKöln,it’s 25°C\n", "cp1252"),
         ("Ñïķé ★★★ ¡¡¡ ñ§¶ Νіkе®™", "utf-8"),
         ("问题\t工具", "utf-16"),
         ("问题", "utf-8-sig"),
     ],
-    ids=range(6),
+    ids=range(7),
 )
 def test_files_as_spreadsheets_save_them(text, encoding):
     assert decode(text.encode(encoding), "f") == text

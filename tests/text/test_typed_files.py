@@ -15,6 +15,7 @@ from workbench.config.servers import load_servers
 from workbench.config.settings import Settings
 from workbench.config.workspace import Workspace
 from workbench.core.errors import UsageError
+from workbench.evals import case_files
 from workbench.evals.catalog_files import read_catalog
 from workbench.evals.predictions import Predictions
 from workbench.exchange import otlp
@@ -95,6 +96,13 @@ def test_objects_in_the_cells_of_a_table(saved):
     assert Predictions(saved("predictions.tsv", table)).names == {"a", "b"}
     (tool,) = read_catalog(saved("tools.tsv", 'name\tannotations\na\t{"readOnlyHint": true}'))
     assert tool.effect == "read"
+
+
+def test_too_many_cases_are_refused_before_any_is_made(saved, monkeypatch):
+    monkeypatch.setattr(case_files, "MAX_CASES", 2)
+    assert len(case_files.read_cases(saved("cases.csv", 'request,expected\n\n"a\nb",x\nc,y\n'))) == 2
+    with pytest.raises(UsageError, match="more than 2 cases"):
+        case_files.read_cases(saved("cases.csv", "request,expected\n,x\n,y\n,z\n"))
 
 
 def test_a_probes_date_in_any_spelling(saved):

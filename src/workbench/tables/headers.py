@@ -6,6 +6,7 @@ import re
 import unicodedata
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
+from functools import lru_cache
 from typing import Any
 
 from workbench.core.errors import UsageError
@@ -80,6 +81,7 @@ class Columns:
         return (remarked[0] + 1000, remarked[1]) if remarked else None
 
 
+@lru_cache(maxsize=4096)
 def _key(header: str) -> str:
     folded = unicodedata.normalize("NFKC", header).casefold()
     return re.sub(r"[\W_]+", "", folded) or folded

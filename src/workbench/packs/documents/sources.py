@@ -130,7 +130,7 @@ class Library:
     def all(self) -> tuple[list[Source], list[Json]]:
         """The documents that can be read, and the name and fault of each that cannot."""
         sources, skipped = [], []
-        for path in self.folder.documents():
+        for path in list(self.folder.documents()):  # Too many are refused before any is read.
             try:
                 sources.append(self._load(path))
             except PackError as error:
