@@ -4,6 +4,7 @@ Each call is appended to ``calls.jsonl``. It uses no SDK, so that it starts at o
 """
 
 import json
+import os
 import sys
 import threading
 import time
@@ -107,6 +108,8 @@ def call(name, arguments):
     while (state := rot()["tools"][name]).get("hold"):
         time.sleep(0.01)
     time.sleep(state.get("sleep", 0))
+    if state.get("crash"):
+        os._exit(1)
     if state.get("fail"):
         return {"content": [{"type": "text", "text": "The database is away."}], "isError": True}
     result = TOOLS[name][3](**arguments) | state.get("set", {})

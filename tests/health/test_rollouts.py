@@ -93,17 +93,31 @@ def test_a_shadow_neither_holds_up_nor_fails_the_caller_and_is_not_use(shop):
     assert store.wb.checkup()["total_copy"].use.calls == 0
 
 
-def test_shadows_rest_when_they_make_callers_wait(shop):
+def test_shadows_get_a_process_of_their_own_once_they_make_a_caller_wait(shop):
     store = shop("total", "total_copy")
     store.set(one_at_a_time=True)
     store.wb.replace("total", "total_copy")
     totals(store.wb, 1)
     shadows(store.wb.rollout(), 1)
-    store.rot("total_copy", sleep=3)
+    store.rot("total_copy", sleep=2)
     totals(store.wb, 1)
     until(lambda: len(store.calls("total_copy")) == 2)
-    totals(store.wb, 10)
-    assert len(store.calls("total_copy")) < 6
+    totals(store.wb, 1)
+    store.rot("total_copy", hold=True)
+    assert all(step.ok for step in totals(store.wb, 9))
+    store.rot("total_copy")
+    assert shadows(store.wb.rollout(), 12).agreed == 12
+
+
+def test_a_shadow_crashes_the_callers_server_only_once(shop):
+    store = shop("total", "total_copy")
+    store.rot("total_copy", crash=True)
+    rollout = store.wb.replace("total", "total_copy")
+    for count in (1, 2, 3):
+        assert totals(store.wb, 1)[0].ok
+        shadows(rollout, count)
+    assert store.wb.pool.states()[0].state == "connected"
+    assert any("connection" in each for each in rollout.evidence().concerns)
 
 
 def test_a_write_is_never_shadowed_and_keeps_its_approval(shop):

@@ -5,7 +5,7 @@ from __future__ import annotations
 import asyncio
 from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from workbench.client.connection import Connection, Shared, State
 from workbench.client.errors import NotSent
@@ -37,6 +37,7 @@ class Pool:
         self._shared = Shared(workspace, settings.section("connections", ConnectionSettings), redact, self._changed)
         # Replaced, never changed in place, so that other threads can walk it.
         self._connections = {name: Connection(config, self._shared) for name, config in servers.items()}
+        self._spares: dict[str, Connection] = {}
         self._callbacks: list[Callable[[], object]] = []
         self._started = False
         #: Rises whenever a listing changes.
@@ -50,7 +51,7 @@ class Pool:
             self._started = True
 
     async def aclose(self) -> None:
-        await asyncio.gather(*(connection.aclose() for connection in self._connections.values()))
+        await asyncio.gather(*(each.aclose() for each in (*self._connections.values(), *self._spares.values())))
 
     async def add(self, name: str, config: ServerConfig) -> None:
         """Connect one more server, in place of any of that name. A failure shows in ``states``."""
@@ -65,6 +66,14 @@ class Pool:
         self._connections = {key: kept for key, kept in self._connections.items() if key != name}
         self._changed()
         await connection.aclose()
+        if spare := self._spares.pop(name, None):
+            await spare.aclose()
+
+    def add_spare(self, name: str) -> bool:
+        """Give a server that runs as our process a second one, for calls made ``apart``. Says whether it has one."""
+        if name not in self._spares and (own := self._connections.get(name)) and own.transport == "stdio":
+            self._spares[name] = Connection(own.config, replace(self._shared, on_change=lambda: None))
+        return name in self._spares
 
     async def refresh(self) -> None:
         """Ask each server afresh what it offers, and try again those that failed."""
@@ -124,9 +133,10 @@ class Pool:
         meta: Json,
         on_progress: OnProgress | None = None,
         on_elicit: OnElicit | None = None,
+        apart: bool = False,
     ) -> Reply:
         """Raises ``CallError``. Cancelling this cancels the call on the server."""
-        return await self._target(server).request(
+        return await ((apart and self._spares.get(server)) or self._target(server)).request(
             lambda session: session.call_tool(name, arguments, meta, on_progress), timeout, on_elicit
         )
 

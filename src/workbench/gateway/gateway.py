@@ -45,7 +45,7 @@ class Gateway:
         self.policy = policy
         self.switchboard = Switchboard(store, follow=rollouts)
         self.listing = Listing(pool, store, policy, self.switchboard)
-        self.shadows = Shadows(store, lambda name, arguments: self.aside("shadow", name, arguments))
+        self.shadows = Shadows(store, lambda name, arguments: self.aside("shadow", name, arguments), pool.add_spare)
         #: Told of every step of every run that starts from now on.
         self.listeners: list[Listener] = []
         self._breakers = Breakers(policy.defaults.breaker_failures, policy.defaults.breaker_seconds)
@@ -117,6 +117,7 @@ class Gateway:
                         meta=_meta(step),
                         on_progress=_progress_to(run, step, scope),
                         on_elicit=run.elicitor,
+                        apart=step.origin == "shadow",
                     )
 
                 with detour.answering() if detour else nullcontext():

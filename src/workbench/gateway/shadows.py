@@ -20,14 +20,24 @@ from workbench.store.rollouts import Outcome, Rollouts
 MOST_AT_ONCE = 32
 _HELD_UP_SECONDS = 0.25
 _REST_FACTOR = 50
+_REST_AFTER_CRASH_SECONDS = 600
 _log = logging.getLogger(__name__)
 
 
 class Shadows:
-    """``call`` makes one call in a trace of its own, with the origin "shadow"."""
+    """``call`` makes one call in a trace of its own, with the origin "shadow".
 
-    def __init__(self, store: Store, call: Callable[[str, Json], Awaitable[Step]]) -> None:
-        self._store, self._call = store, call
+    Shadows begin on the callers' own server, whose state they must see. Once they get in its way, ``set_apart`` gives
+    them a process of their own, or says that it cannot.
+    """
+
+    def __init__(
+        self,
+        store: Store,
+        call: Callable[[str, Json], Awaitable[Step]],
+        set_apart: Callable[[str], bool] = lambda server: False,
+    ) -> None:
+        self._store, self._call, self._set_apart = store, call, set_apart
         self._tasks: set[asyncio.Task[None]] = set()
         self._last_ended = 0.0
         self._undisturbed: dict[str, float] = {}
@@ -51,15 +61,19 @@ class Shadows:
             await asyncio.wait(self._tasks, timeout=seconds)
 
     def _in_the_way(self, copy: Copy, step: Step) -> bool:
-        """A server that takes one call at a time makes callers wait behind a shadow. Shadows then become rare."""
+        """A server that takes one call at a time makes callers wait behind a shadow."""
         now, took, old = time.monotonic(), (step.duration_ms or 0) / 1000, copy.switch.old
         if copy.new.server == old.server and (self._tasks or self._last_ended > now - took):
             usual = self._undisturbed.get(old.name, took)
             if took > 3 * usual + _HELD_UP_SECONDS:
-                self._resting_until[old.name] = now + _REST_FACTOR * (took - usual)
+                self._give_way(copy, _REST_FACTOR * (took - usual))
         else:
             self._undisturbed[old.name] = took
         return now < self._resting_until.get(old.name, 0)
+
+    def _give_way(self, copy: Copy, seconds: float) -> None:
+        if not self._set_apart(copy.new.server):
+            self._resting_until[copy.switch.old.name] = time.monotonic() + seconds
 
     async def _shadow(self, copy: Copy, expected: object, trace_id: str) -> None:
         # Lets the caller's thread wake before any work is done here.
@@ -69,6 +83,8 @@ class Shadows:
             step = await self._call(copy.new.name, mapped(maps.arguments, copy.arguments))
             kind: str | None = step.error_kind
             took, size, found = step.duration_ms, None, [(step.stored or step).error]
+            if kind == "connection" and not step.detail.get("not_sent"):
+                self._give_way(copy, _REST_AFTER_CRASH_SECONDS)
             if step.ok:
                 result = redact(mapped(maps.result, step.result))
                 size = filled_values(result)
