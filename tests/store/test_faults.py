@@ -2,6 +2,7 @@
 
 import json
 import random
+import signal
 import sqlite3
 import subprocess
 import sys
@@ -76,6 +77,25 @@ def test_an_import_that_runs_out_of_room_can_be_run_again(tmp_path, monkeypatch)
         assert 0 < len(wb.steps()) < 3000 and wb.verify().ok
         wb.import_traces(log)
         assert len(wb.steps()) == 3000 and wb.verify().ok
+
+
+def test_an_import_that_is_killed_or_interrupted_can_be_run_again(tmp_path):
+    chance, log, count = random.Random(11), tmp_path / "log.jsonl", 40_000
+    log.write_text("\n".join(json.dumps({"trace_id": n // 7, "step": n, "tool": "a", "ts": n}) for n in range(count)))
+    with Workbench(tmp_path) as wb:
+
+        def stored():
+            return wb.store.query("SELECT count(*) FROM steps")[0][0]
+
+        for end in (signal.SIGKILL, signal.SIGINT):
+            before = stored()
+            with subprocess.Popen([sys.executable, "-m", "workbench", "import", log], cwd=tmp_path) as process:
+                until(lambda before=before: stored() > before or process.poll() is not None)
+                time.sleep(chance.uniform(0, 0.1))
+                process.send_signal(end)
+        kept = stored()
+        again = wb.import_traces(log)
+        assert kept and (again.known, again.steps) == (kept, count - kept) and wb.verify().ok
 
 
 def test_connections_dropped_in_a_call_are_recorded_and_made_again(bench):
