@@ -1,11 +1,27 @@
 """What each release stored still opens whole."""
 
+import asyncio
 import shutil
+from datetime import UTC, datetime
+from importlib import import_module
 from pathlib import Path
 
 import pytest
 
 from workbench import Workbench
+from workbench.packs.brand import casebook
+from workbench.packs.netops.alarms.events import read_source
+from workbench.packs.netops.config.changes import read_record
+from workbench.packs.netops.config.history import History
+from workbench.packs.netops.devices.trend import compare_and_record
+from workbench.packs.netops.masking import Masker
+from workbench.packs.netops.site import Site
+from workbench.reports.index import write_index
+from workbench.reports.template import Template
+from workbench.store.evals import AnswerCache, TraceLabels
+from workbench.store.health import HealthRecords
+from workbench.store.reports import ReportRuns, Snapshots
+from workbench.text.structured import read_yaml
 
 RELEASES = sorted(Path(__file__).parent.glob("[0-9]*"))
 
@@ -18,6 +34,19 @@ def home(request, tmp_path, monkeypatch):
     return copy
 
 
+@pytest.fixture
+def more(home, monkeypatch):
+    (home / "more/state").rename(home / "more/.workbench")
+    monkeypatch.chdir(home / "more")
+    return home / "more"
+
+
+def pack(folder, part=None):
+    """Calls a pack's tools in this process."""
+    server = import_module(f"workbench.packs.{folder.name}.server").build(folder, part)
+    return lambda tool, **arguments: asyncio.run(server.call_tool(tool, arguments)).structured_content
+
+
 def test_its_store_opens_and_its_waiting_run_resumes(home, cli):
     with Workbench(home) as wb:
         assert wb.verify().ok
@@ -28,6 +57,7 @@ def test_its_store_opens_and_its_waiting_run_resumes(home, cli):
         assert "2 calls" in repr(wb.audit("2026-W52"))
         assert wb.resume(wb.approvals()["trace_id"].item(), approve=True).result["state"] == "planned"
         assert wb.run("file", {"text": "Add tabs"}).status == "completed"
+        assert wb.checkup().to_frame().set_index("tool")["grade"]["box.get_suggestion_statistics"] == "green"
 
 
 def test_its_files_open_in_a_new_workspace(home, cli, tmp_path):
@@ -43,6 +73,72 @@ def test_its_files_open_in_a_new_workspace(home, cli, tmp_path):
         assert (scored["accuracy"], scored["errors"]) == (1, 1)
 
 
-def test_its_probes_still_pass(home):
-    with Workbench(home) as wb:
-        assert wb.checkup().to_frame().set_index("tool")["grade"]["box.get_suggestion_statistics"] == "green"
+def test_its_unfinished_work_goes_on(home, more):
+    with Workbench(more, home / "mcp.json") as wb:
+        assert wb.verify().ok
+        # The batch was cut short after its writes, so none may be made again.
+        assert wb.batch("file", "rows.csv", progress=False)["resumed"].tolist() == [True, True]
+        asking = wb.traces().query("status == 'needs_input'")["id"].item()
+        assert wb.resume(asking, input={"text": "Add tabs"}).answer.startswith("Filed as S-")
+        rollout = wb.rollout()
+        assert rollout.stage == "5%" and next(iter(read_yaml(more / "maps.yaml"))) in wb.rollouts()["old"].item()
+        assert "next.get_suggestion_statistics" in rollout._repr_html_()
+        rollout.rollback("Too slow.")
+        assert wb.rollout().stage == "rolled_back"
+
+
+def test_its_labels_answers_changes_and_reports_are_read(more):
+    with Workbench(more) as wb:
+        ((request, tools),) = TraceLabels(wb.store).examples()
+        (result,) = wb.evaluate("labels.jsonl", tools).results
+        assert (result.case.request, [label.name for label in result.case.expected]) == (request, tools)
+        assert wb.evaluation("labelled").results[0].answer.input_tokens == 100
+        ((key,),) = wb.store.query("SELECT key FROM eval_answers")
+        assert AnswerCache(wb.store).get(key)["calls"] == []
+        assert [change[1] for change in HealthRecords(wb.store).changes(0, 9e9)] == ["shop.total"]
+        assert ReportRuns(wb.store).done("quiet", "2026-W52", "en", whole=False)
+        assert len(Snapshots(wb.store).of("2026-W52")) == 2 and "Suggestions" in wb.audit("2026-W52")._repr_html_()
+        write_index(wb.store, more / "reports", UTC, wb.workspace.state("locks"))
+        assert "0 reports" in (more / "reports/index.html").read_text("utf-8")
+    assert Template(more / "quiet.ipynb").parameters == ["week"]
+
+
+def test_its_archive_transcript_and_word_document_import(more, tmp_path):
+    with Workbench(tmp_path / "new") as wb:
+        archived, transcript = wb.import_traces(*more.glob("archive/*")), wb.import_traces("transcript.json")
+        assert (archived.steps, transcript.steps, transcript.known) == (2, 0, 2)
+        assert wb.import_traces("documents/output/brief.docx").steps == 2
+        assert wb.replay("documents/output/brief.docx").answer == "Saved."
+
+
+def test_its_brand_folder_remembers_what_was_filed_and_sent(more):
+    call = pack(more / "brand")
+    assert call("collect_listings")["listings"][0]["seller"] == "潮鞋小铺"
+    assert "维莫拉" in str(call("list_brands"))
+    (filed,) = casebook.since(more / "brand/output", datetime(2026, 1, 1, tzinfo=UTC))
+    (channel,) = call("send_alerts", findings=[filed])["channels"]
+    assert (filed["subject"], channel["channel"], channel["sent"], channel["repeated"]) == ("Velmora", "team", 0, 1)
+
+
+def test_its_documents_folder_is_read(more):
+    call = pack(more / "documents")
+    assert "T-1" in str(call("search_tickets", query="refunds"))
+    assert call("load_template", name="brief")["title"] == "Team brief"
+    compared = call("compare_versions", old="output/weekly-report-2026-12-26.md", draft="## Still open\n\n- Nothing.")
+    assert "Refunds are slow" in str(compared)
+
+
+def test_its_network_folder_has_its_history(more):
+    site = Site(more / "netops")
+    record = read_record(site, "C-4bbf5a85")
+    assert record["rollback"] == [[["interface GigabitEthernet1/0/2"], ["description AP-1F-02"]]]
+    # The version in a stored change must still be that of the stored configuration, or it could not be rolled back.
+    versions = History(site, site.device("sw-f1"), Masker(site.folder)).versions(9e9)
+    assert [version.id for version in versions] == ["v703b310120", record["version"]]
+    ports = [{"name": "Gi1/0/24", "utilisation_percent": 90}]
+    compare_and_record(site, site.device("sw-f1"), ports, 1798000000 + 6 * 86400)
+    assert (ports[0]["usual_percent"], ports[0]["off_trend"]) == (22.5, True)
+    assert str(site.rules.change_windows[0].end) == "02:00:00"
+    assert (len(site.access_points), site.vendors["acme"].aliases) == (2, ["acme_os"])
+    assert site.kept("state/host_keys", site.device("sw-f1")).is_file()
+    assert [event.host for event in read_source(site.folder / "alarms/lab.log", UTC).events] == ["sw-f1"]

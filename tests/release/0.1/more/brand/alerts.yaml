@@ -1,0 +1,3 @@
+channels:
+  team: {kind: outbox}
+burst: 3

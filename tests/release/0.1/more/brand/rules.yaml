@@ -1,0 +1,1 @@
+allowed_hosts: [shop.example]

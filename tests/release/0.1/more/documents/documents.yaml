@@ -1,0 +1,1 @@
+tickets: exports/tickets.csv

@@ -1,0 +1,2 @@
+box.get_suggestion_statistics:
+  arguments: [{from: days, convert: integer}]

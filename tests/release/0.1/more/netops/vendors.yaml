@@ -1,0 +1,3 @@
+acme:
+  like: cisco_ios
+  aliases: [acme_os]
