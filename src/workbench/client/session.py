@@ -204,7 +204,7 @@ class Session:
             while len(cursors) <= MAX_PAGES and len(items) <= MAX_LISTED:
                 page = await fetch(cursor=cursors[-1])
                 items += [{**_wire(item), "server": self._name} for item in getattr(page, key)]
-                if not page.next_cursor or page.next_cursor in cursors:
+                if len(items) <= MAX_LISTED and (not page.next_cursor or page.next_cursor in cursors):
                     return items
                 cursors.append(page.next_cursor)
             limits = f"{MAX_PAGES:,} pages or {MAX_LISTED:,} entries"
