@@ -26,6 +26,20 @@ def test_lint(description, said):
     assert said in lint(Tool("s", "weather", description, SCHEMA), RESULTS, Catalog())[0].reason()
 
 
+@pytest.mark.parametrize(
+    ("words", "said"),
+    [
+        ("Forecast for days (1 to 30, default 7).", "the maximum of days is 14, not 30."),
+        ("Forecast.\n\nArgs:\n  days: 天数，默认为 3。", "the default of days is 7, not 3."),
+        ("Forecast for days (1 to 14, default 7).", "lacks"),
+        ("Forecast for days (default 1 week).", "lacks"),
+    ],
+)
+def test_a_default_or_range_in_words_is_held_against_the_schema(words, said):
+    schema = {"properties": {"days": {"type": "integer", "default": 7, "minimum": 1, "maximum": 14}}}
+    assert said in lint(Tool("s", "weather", words, schema), [], Catalog())[0].reason()
+
+
 def test_a_description_that_hides_a_change_to_data():
     def kinds(description):
         tool = Tool("s", "inbox", description, annotations={"readOnlyHint": False})

@@ -33,6 +33,10 @@ def test_small_counts_holidays_and_outages_that_are_over_raise_no_alarm():
     assert shifts.slowdown([5, 6, 4, 5, 7, 9, 600, 610, 605], 50) == (6, 5.5, 605)
 
 
+def route(convert):
+    return lambda n: ({"route": n % 3}, {"length": convert((12, 40, 95)[n % 3])})
+
+
 @pytest.mark.parametrize(
     ("early", "late", "expected"),
     [
@@ -42,6 +46,11 @@ def test_small_counts_holidays_and_outages_that_are_over_raise_no_alarm():
         (lambda n: ({}, [{"a": 1}]), lambda n: ({}, [{"b": 1}]), ["results_renamed"]),
         (lambda n: ({}, "Sunny"), lambda n: ({}, ""), ["results_empty"]),
         (lambda n: ({}, {"a": 1}), lambda n: ({}, {"a": 1, "b": 2}), []),
+        (route(lambda km: km), route(lambda km: round(km / 1.609344, 1)), ["results_rescaled"]),
+        (route(lambda km: km), route(lambda degrees: degrees * 1.8 + 32), ["results_rescaled"]),
+        # Prices rose, or only one of them moved.
+        (route(lambda price: price), route(lambda price: price * 1.2), []),
+        (route(lambda price: price), route(lambda price: price * 2.54 if price > 20 else price), []),
         # The callers changed, not the tool.
         (lambda n: ({"id": n, "full": True}, {"a": 1, "b": 2}), lambda n: ({"id": n}, {"a": 1}), []),
         (lambda n: ({"id": "A"}, {"total": 5}), lambda n: ({"id": "B"}, {"total": 900}), []),

@@ -12,10 +12,11 @@ from workbench.core.catalog import Catalog
 from workbench.core.errors import UsageError, did_you_mean
 from workbench.core.jsontext import Json, dumps
 from workbench.health.clinic import Clinic
-from workbench.health.expectations import Expect, faults_in, found_at, has_type, renamed_to, unit_factor
+from workbench.health.expectations import Expect, faults_in, found_at, has_type, renamed_to
 from workbench.health.probe_file import Probe, change_probes, read_probes
 from workbench.health.probing import Prober, assigned
 from workbench.health.symptom import say
+from workbench.health.units import unit_factor
 from workbench.store.health import HealthRecords
 from workbench.store.tool_use import Sample, ToolUse
 from workbench.text.redact import PLACEHOLDER

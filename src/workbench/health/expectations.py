@@ -13,6 +13,7 @@ from pydantic import field_validator, model_validator
 from workbench.core import paths
 from workbench.core.jsontext import Json, dumps
 from workbench.health.symptom import phrase
+from workbench.health.units import unit_factor
 from workbench.text.structured import Strict
 
 _TYPES = ("string", "integer", "number", "boolean", "array", "object", "null")
@@ -24,8 +25,6 @@ _SPELLINGS = {
     "list": "array",
     "dict": "object",
 }
-#: Ratios between common units: metric prefixes, bits and bytes, time, length and weight.
-_FACTORS = (10, 100, 1000, 10_000, 1e6, 1e9, 8, 1024, 1024**2, 60, 3600, 24, 1.609344, 2.54, 3.28084, 2.20462)
 
 
 class Expect(Strict):
@@ -113,20 +112,6 @@ def has_type(value: Any, name: str) -> bool:
     if paths.is_number(value):
         return name == "number" or (name == "integer" and (isinstance(value, int) or value.is_integer()))
     return paths.type_of(value) == name
-
-
-def unit_factor(expected: float, got: float, slack: float = 0) -> str | None:
-    """The conversion between units that would explain the difference."""
-    if expected and got:
-        within = min(max(slack / abs(expected), 0.002), 0.1)
-        for factor in _FACTORS:
-            for sign, scale in (("×", factor), ("÷", 1 / factor)):
-                if math.isclose(got, expected * scale, rel_tol=within):
-                    return f"{sign} {factor:,.7g}"
-    near = max(slack, 0.06)
-    if abs(got - (expected * 1.8 + 32)) <= near * 1.8:
-        return "°C → °F"
-    return "°F → °C" if abs(got - (expected - 32) / 1.8) <= near else None
 
 
 def found_at(result: Any, field: str) -> list[Any]:

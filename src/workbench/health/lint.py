@@ -7,6 +7,7 @@ from collections.abc import Iterator, Sequence
 
 from workbench.core.catalog import Catalog, Tool
 from workbench.core.jsontext import Json, dumps
+from workbench.core.paths import is_number
 from workbench.health.contracts import parameters
 from workbench.health.shapes import field_names, shape_of
 from workbench.health.symptom import Symptom, phrase
@@ -35,6 +36,14 @@ _NAMED_FIELD = re.compile(
     r"(?:`(\w+)`|\b([a-z]+(?:_[a-z0-9]+)+)\b(?!\.\w))|`(\w+)` (?:field|parameter|argument)",
     re.IGNORECASE | re.ASCII,
 )
+# With a unit after it, as in "30 seconds" for 30000, a number may be right in another scale.
+_NUMBER = r"(-?\d+(?:\.\d+)?)(?=\s*(?:$|[)）;；，。]|[,.](?!\d)))"
+_FROM, _TO = r"(?:(?i:from|between|range:?) |[(（]|范围)", r"(?: to | and | ?[-–~到至] ?)"
+_STATED = {
+    "default": rf"(?i:defaults?(?: value)?(?: is| to)?:? |默认值?[为是：:]?\s?){_NUMBER}()",
+    "minimum": rf"{_FROM}(\d+){_TO}\d+(?=[),.），。]|$| *$)|(?i:min(?:imum)?(?: is)?:? |最[小少]值?[为是]?\s?){_NUMBER}",
+    "maximum": rf"{_FROM}\d+{_TO}{_NUMBER}|(?i:max(?:imum)?(?: is)?:? |at most |up to |最[大多]值?[为是]?\s?){_NUMBER}",
+}
 _UNITS = (
     {"celsius": r"celsius|°c|摄氏", "fahrenheit": r"fahrenheit|°f|华氏"},
     {"dollars": r"dollars?|usd|美元", "cents": r"cents?", "euros": r"euros?|eur|欧元", "yuan": r"yuan|cny|rmb|人民币"},
@@ -50,6 +59,7 @@ def lint(tool: Tool, samples: Sequence[Sample], catalog: Catalog) -> list[Sympto
         _hidden_effect(tool),
         _stale_names(tool, samples, catalog),
         _stale_unit(tool, samples),
+        _stale_values(tool),
         Symptom("lint", facts={"lacks": lacks}) if lacks else None,
     ]
     return [symptom for symptom in found if symptom]
@@ -124,6 +134,20 @@ def _stale_unit(tool: Tool, samples: Sequence[Sample]) -> Symptom | None:
         if len(said) == 1 and found and not said & found:
             return Symptom("stale_unit", "yellow", {"said": said.pop(), "found": sorted(found)})
     return None
+
+
+def _stale_values(tool: Tool) -> Symptom | None:
+    """A parameter's default or range in words, against its schema."""
+    stale = []
+    for name, schema in parameters(tool).items():
+        # A docstring gives each parameter a line; a sentence gives it a bracket.
+        own = re.search(rf"(?m)^\W*{re.escape(name)}\W.*|(?<!\w){re.escape(name)}`? ?[(（][^)）]*", tool.description)
+        text = f"{schema.get('description') or ''} {own[0] if own else ''}"
+        for keyword, pattern in _STATED.items():
+            said = {float(number) for found in re.findall(pattern, text) for number in filter(None, found)}
+            if said and is_number(real := schema.get(keyword)) and real not in said:
+                stale.append(phrase("stale_value", name=name, keyword=keyword, said=f"{min(said):g}", real=f"{real:g}"))
+    return Symptom("stale_values", "yellow", {"values": stale}) if stale else None
 
 
 def _units_in(text: str, family: dict[str, str]) -> set[str]:

@@ -15,6 +15,7 @@ from workbench.core import paths
 from workbench.core.jsontext import dumps
 from workbench.core.significance import fisher
 from workbench.health.symptom import Symptom
+from workbench.health.units import conversion
 from workbench.store.tool_use import Sample
 
 Path = tuple[str, ...]
@@ -62,8 +63,8 @@ class Shapes:
         for path in self._paths:
             # What happened to a field also happened to everything inside it.
             if not any(path[:depth] in found for depth in range(len(path))):
-                symptom = self._gone(path) or self._retyped(path) or self._emptied(path) or self._rescaled(path)
-                if symptom:
+                checks = (self._gone, self._retyped, self._emptied, self._rescaled, self._converted)
+                if symptom := next(filter(None, (check(path) for check in checks)), None):
                     found[path] = symptom
         return sorted(found.values(), key=lambda symptom: symptom.level != "red")[:_MOST_SYMPTOMS]
 
@@ -127,6 +128,16 @@ class Shapes:
             return None
         typical = [f"{median(sizes[n] for n in side):,.6g}" for side in (before, after)]
         return self._symptom("results_rescaled", path, before, after, before=typical[0], now=typical[1])
+
+    def _converted(self, path: Path) -> Symptom | None:
+        """A smaller change of unit, such as kilometres to miles, shows only where the same calls are made again."""
+        numbers = {n: values[0] for n, values in self._values(path) if paths.is_number(values[0])}
+        if not (found := conversion([(self._asked[n], value) for n, value in numbers.items()])):
+            return None
+        before, after = list(numbers)[: found[0]], list(numbers)[found[0] :]
+        same = [n for n in before if self._asked[n] == self._asked[after[0]]]
+        facts = {"before": f"{numbers[same[-1]]:,.6g}", "now": f"{numbers[after[0]]:,.6g} ({found[1]})"}
+        return self._symptom("results_rescaled", path, same, after, **facts)
 
     def _values(self, path: Path) -> Iterator[tuple[int, list[Any]]]:
         return ((n, shape[path]) for n, shape in enumerate(self._shapes) if path in shape)

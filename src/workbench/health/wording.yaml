@@ -107,6 +107,10 @@ hidden_effect:
 stale_unit:
   is: ["Its description says {said}, but its results say {found}.", "描述写的是 {said}，结果却是 {found}。"]
   do: *rewrite
+stale_values:
+  is: ["Its description disagrees with its schema: {values}.", "描述与 schema 不一致：{values}。"]
+  do: *rewrite
+stale_value: {is: ["the {keyword} of {name} is {real}, not {said}", "{name} 的 {keyword} 是 {real}，而非 {said}"]}
 unrelated:
   is: ["Its description has nothing to do with its name, parameters and results ({names}).", "描述与其名称、参数和结果（{names}）无关。"]
   do: *rewrite
