@@ -63,6 +63,7 @@ LEVEL = {"type": "string", "enum": ["高", "中", "低"], "description": "高 (u
             {"amount": WHOLE, "from_currency": TEXT, "to_currency": TEXT},
             {"amount": 500, "from_currency": "USD", "to_currency": "CNY"},
         ),
+        ("Loans of the last 9 days", {"days": WHOLE, "since": TEXT}, {"days": 9}),
         ("Loans last week", {"since": TEXT, "until": TEXT}, {"since": "2026-12-14", "until": "2026-12-20"}),
         (
             "10 years at a rate of 5%",

@@ -137,7 +137,8 @@ class _Reading:
                 if counted or (said and not self._fitting(each)):
                     self.values[each.name] = size * (counted.value if counted else 1)
                     self.unused = [m for m in self.unused if m is not counted]
-        if not any(m.kind == "date" for m in self._all) and (days := period(self.request, self._today)):
+        settled = any(m.kind == "date" for m in self._all) or any(each.words in _SPANS for each in self.parameters)
+        if not settled and (days := period(self.request, self._today)):
             for each in self.open:
                 for side, day in zip((_STARTS, _ENDS), days, strict=True):
                     if each.kind == "date" and re.search(side, each.words):

@@ -39,7 +39,7 @@ _QUESTION = re.compile(
 )
 #: A question with one of these is an order.
 _POLITE = re.compile(
-    r"(?<!how )\b(?:can|could|would|will|may) (?:you|i|we)\b|please|\bi(?:'d| want| need)|[帮请能]|麻烦|可以|可否"
+    r"^(?:can|could) |(?<!how )\b(?:can|could|would|will|may) (?:you|i|we)\b|please|\bi(?:'d| want| need)|[帮请能]|麻烦|可以|可否"
 )
 _LOOKS_UP = _stems("check fetch find get list look query read retrieve return search show 查询 查看 获取 列出 搜索")
 #: An order that no tool which only reads can carry out.
@@ -99,5 +99,6 @@ def _acts(tool: Tool) -> bool:
     """Whether it plainly changes something. A tool with no annotations counts as a write, so its words decide."""
     first, opening = _verbs(tool)
     declared = tool.effect == "destructive" or tool.annotations.get("readOnlyHint") is False
-    worded = opening in _ACTS or first in _ACTS - _NOUNS
-    return tool.effect != "read" and (declared or worded) and _LOOKS_UP.isdisjoint((first, opening))
+    # A skill that writes a report may well be how a question is answered.
+    worded = (declared and bool(tool.server)) or opening in _ACTS - {"write"} or first in _ACTS - _NOUNS
+    return tool.effect != "read" and worded and _LOOKS_UP.isdisjoint((first, opening))
