@@ -18,7 +18,7 @@ export default {
 
     function paintFilters() {
       for (const select of filters) {
-        const choices = model.get("choices")[select.name];
+        const choices = model.get("choices")[select.name] ?? [];
         // Replacing the options would close a list that someone has open.
         if (select.dataset.key !== JSON.stringify(choices)) {
           select.dataset.key = JSON.stringify(choices);

@@ -11,16 +11,37 @@ if (!customElements.get("wb-live")) {
   });
 }
 
+const tended = (globalThis.wbTended ??= new WeakSet());
+
+// anywidget refuses the kernel's messages for a widget whose script took over 2 s to load, as on a busy machine.
+// Such a widget gets them as any other would, and asks again for the state that it missed.
+function keepListening(widget) {
+  if (tended.has(widget) || !widget.comm) return;
+  tended.add(widget);
+  const tendChildren = () => widget.get("children")?.forEach(keepListening);
+  widget.on("change:children", tendChildren);
+  tendChildren();
+  if (widget.get("_model_module") !== "anywidget") return;
+  const plainly = Object.getPrototypeOf(widget.constructor.prototype)._handle_comm_msg;
+  widget.comm.on_msg((message) => widget._handle_comm_msg(message).catch(() => plainly.call(widget, message)));
+  widget._handle_comm_msg({ content: { data: {} } }).catch(() => widget.comm?.send({ method: "request_state" }, {}));
+}
+
 async function initialize({ model, signal }) {
   const key = model.get("key");
   const manager = model.widget_manager;
-  const hideStatic = el("style", {}, `[data-wb-static="${key}"] { display: none; }`);
+  // A notebook that is closed and opened again, with its kernel still running, makes this model again.
+  document.getElementById(`wb-${key}`)?.remove();
+  const hideStatic = el("style", { id: `wb-${key}` }, `[data-wb-static="${key}"] { display: none; }`);
   const views = new Map();
 
   async function mount(anchor) {
+    // Its notebook was closed, and this anchor is in the same notebook opened again.
+    if (manager.kernel === null) return unmount();
     const widget = await manager.get_model(model.get("widget_id"));
     // A model that was restored from the saved notebook has no kernel behind it.
     if (views.has(anchor) || !widget.comm_live) return;
+    keepListening(widget);
     const pending = manager.create_view(widget);
     views.set(anchor, pending);
     widget.once("comm_live_update comm:close", unmount);
@@ -34,7 +55,7 @@ async function initialize({ model, signal }) {
   }
 
   function unmount() {
-    mounts.delete(key);
+    if (mounts.get(key) === mount) mounts.delete(key);
     hideStatic.remove();
     for (const anchor of views.keys()) anchor.replaceChildren();
   }

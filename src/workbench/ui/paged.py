@@ -19,6 +19,8 @@ if TYPE_CHECKING:
     import pandas as pd
 
 STATIC_ROWS = 100
+#: A front end may draw the table before its first page has arrived.
+_BLANK_PAGE = {"rows": [], "facets": [], "header": "", "empty": "", "offset": 0, "size": 1, "total": 0}
 
 
 @dataclass(frozen=True)
@@ -44,7 +46,7 @@ class PagedTable(View):
 
     columns: Any = traitlets.List().tag(sync=True)
     actions: Any = traitlets.List().tag(sync=True)
-    page: Any = traitlets.Dict().tag(sync=True)
+    page: Any = traitlets.Dict(_BLANK_PAGE).tag(sync=True)
     details: Any = traitlets.Dict().tag(sync=True)
     expandable = traitlets.Bool(True).tag(sync=True)
     noun = traitlets.Unicode("row").tag(sync=True)
