@@ -12,23 +12,28 @@ from workbench.ui import assets
 _VOID = frozenset({"br", "col", "hr", "img", "input", "meta"})
 _SAFE_LINK = re.compile(r"https?://|mailto:|[^:]*$", re.IGNORECASE)
 _LONE_SURROGATE = re.compile("[\ud800-\udfff]")
+_NOT_PLAIN = re.compile("[&<>\"'\ud800-\udfff]")
 
 
 def el(tag: str, /, *children: object, **attributes: object) -> Markup:
     """An element. ``cls`` is ``class``, ``data_x`` is ``data-x``, and an attribute of None or False is left out."""
-    if not _SAFE_LINK.match(str(attributes.get("href", ""))):
-        del attributes["href"]
-    written = "".join(
-        f' {"class" if name == "cls" else name.replace("_", "-")}="{"" if value is True else _text(value)}"'
-        for name, value in attributes.items()
-        if value is not None and value is not False
-    )
-    return Markup(f"<{tag}{written}>" if tag in _VOID else f"<{tag}{written}>{join(*children)}</{tag}>")
+    parts = ["<", tag]
+    for name, value in attributes.items():
+        if value is not None and value is not False and (name != "href" or _SAFE_LINK.match(str(value))):
+            spelled = "class" if name == "cls" else name.replace("_", "-")
+            parts += (" ", spelled, '="', "" if value is True else _text(value), '"')
+    parts.append(">")
+    if tag not in _VOID:
+        _add(parts, children)
+        parts += ("</", tag, ">")
+    return Markup("".join(parts))
 
 
 def join(*children: object) -> Markup:
     """Children one after another. Lists and generators are flattened; None and False are left out."""
-    return Markup("".join(_flattened(children)))
+    parts: list[str] = []
+    _add(parts, children)
+    return Markup("".join(parts))
 
 
 def view(*children: object, styles: Sequence[str] = ()) -> Markup:
@@ -45,16 +50,19 @@ def script_tag() -> Markup:
     return Markup(f"<script data-wb>{assets.source('static.js')}</script>")
 
 
-def _flattened(children: Iterable[object]) -> Iterator[str]:
+def _add(parts: list[str], children: Iterable[object]) -> None:
     for child in children:
-        if isinstance(child, list | tuple | Iterator):
-            yield from _flattened(child)
-        elif child is not None and child is not False:
-            yield _text(child)
+        if child is None or child is False:
+            continue
+        if not isinstance(child, str) and isinstance(child, (list, tuple, Iterator)):
+            _add(parts, child)
+        else:
+            parts.append(_text(child))
 
 
 def _text(value: object) -> str:
     if isinstance(value, Markup):
         return value
+    text = str(value)
     # Half of a surrogate pair is valid in JSON, but cannot be sent or saved as UTF-8.
-    return escape(_LONE_SURROGATE.sub("\ufffd", str(value)))
+    return escape(_LONE_SURROGATE.sub("\ufffd", text)) if _NOT_PLAIN.search(text) else text
