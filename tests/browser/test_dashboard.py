@@ -10,8 +10,9 @@ from workbench.store.ratings import Ratings
 
 
 def test_proxied_calls_appear_live_and_a_trace_can_be_opened_and_rated(lab, tmp_path):
-    proxy = Proxy(tmp_path, {"kit": plain()}, '[tools."kit.say"]\napproval = "always"')
+    proxy = Proxy(tmp_path, {"kit": plain()}, '[tools."kit.say"]\napproval = "always"').listen_here()
     opening = f"%load_ext workbench\nfrom workbench import Workbench\nwb = Workbench({json.dumps(str(tmp_path))})"
+    lab.make_widgets_late()
     notebook = lab.new(opening, "%dashboard").run()
     board = notebook.widget(1)
     title = board.locator(".wb-title")

@@ -31,7 +31,8 @@ JUDGED = "wb.findings().dropna(subset='verdict').set_index('id').verdict.to_dict
 
 
 def test_an_analyst_triages_with_the_keyboard_and_takes_the_selection_away(lab):
-    notebook = lab.new(SETUP, "explorer = %findings\nexplorer").run()
+    notebook = lab.new(SETUP, "explorer = %findings\nexplorer", "%findings --kind counterfeit --since 2001-01-01")
+    notebook.run(0, 1)
     view, keys = notebook.widget(1), lab.page.keyboard
     status, title = view.get_by_role("status"), view.locator(".wb-title").first
     expect(title).to_have_text("25 of 25 findings need review")
@@ -82,16 +83,16 @@ def test_an_analyst_triages_with_the_keyboard_and_takes_the_selection_away(lab):
     assert not lab.errors
 
     notebook.evaluate("explorer.refresh_static()")
-    notebook.reopen()
-    expect(notebook.output(1).get_by_text("11 of 12 matching findings need review")).to_be_visible()
+    judged = notebook.evaluate(JUDGED)
 
-
-def test_judging_carries_on_past_the_end_of_a_page(lab):
-    notebook = lab.new(SETUP, "%findings --kind counterfeit --since 2001-01-01").run()
-    view = notebook.widget(1)
+    # Judging carries on past the end of a page.
+    view = notebook.run(2).widget(2)
     view.locator("tr[data-id=f-09]").click()
     lab.page.keyboard.press("c")
     expect(view.locator("tr[data-id=f-10]")).to_be_focused()
     lab.page.keyboard.press("f")
     expect(view.get_by_role("status")).to_have_text("Dismissed 1 finding.")
-    assert notebook.evaluate(JUDGED) == {"f-09": "confirmed", "f-10": "false_positive"}
+    assert notebook.evaluate(JUDGED) == judged | {"f-09": "confirmed", "f-10": "false_positive"}
+
+    notebook.reopen(reload=False)
+    expect(notebook.output(1).get_by_text("11 of 12 matching findings need review")).to_be_visible()

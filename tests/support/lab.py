@@ -16,6 +16,8 @@ import nbformat
 
 WAIT_MS = 90_000
 VIEWPORT = {"width": 1280, "height": 1100}
+# Playwright's own polling draws sixty frames a second.
+_POLL_MS = 100
 
 _SETTINGS = {
     "apputils-extension/notification": {"fetchNews": "false", "checkForUpdates": False},
@@ -23,8 +25,18 @@ _SETTINGS = {
     "docmanager-extension/plugin": {"autosave": False},
     # Cells that are out of sight stay in the page, where a test can find them.
     "notebook-extension/tracker": {"windowingMode": "none"},
+    "codemirror-extension/plugin": {"defaultConfig": {"cursorBlinkRate": 0}},
 }
+# Parts of JupyterLab that no view touches, and that every page load would start.
+_UNUSED = (
+    "audio cell-toolbar celltags console csvviewer debugger extensionmanager fileeditor help htmlviewer hub imageviewer "
+    "inspector logconsole lsp markdownviewer mermaid metadataform pdf pluginmanager running settingeditor statusbar "
+    "terminal theme-dark-high-contrast toc vega5 video workspaces"
+)
 _PANEL = "jupyterapp.shell.currentWidget"
+# Importing the workbench first spares the server seconds of its start (see core/startup.py).
+_SERVER = "import gc, workbench; gc.set_threshold(100_000); from jupyterlab.labapp import main; main()"
+_LATE = "[anywidget] Failed to initialize model."
 
 
 @dataclass
@@ -35,7 +47,7 @@ class Server:
 
 
 def launch_chromium(playwright):
-    return playwright.chromium.launch(executable_path=shutil.which("chromium"))
+    return playwright.chromium.launch(executable_path=shutil.which("chromium"), args=["--disable-gpu"])
 
 
 @contextmanager
@@ -47,15 +59,22 @@ def jupyter_lab(folder):
         path = folder / "settings" / "@jupyterlab" / f"{name}.jupyterlab-settings"
         path.parent.mkdir(parents=True, exist_ok=True)
         path.write_text(json.dumps(values))
+    (folder / ".ipython" / "profile_default").mkdir(parents=True)
+    (folder / ".ipython" / "profile_default" / "ipython_config.py").write_text("import gc; gc.set_threshold(100_000)")
+    (folder / "config" / "labconfig").mkdir(parents=True)
+    disabled = {f"@jupyterlab/{name}-extension": True for name in _UNUSED.split()}
+    page_config = {"disabledExtensions": disabled, "buildCheck": False, "buildAvailable": False}
+    (folder / "config" / "labconfig" / "page_config.json").write_text(json.dumps(page_config))
     environment = {
         **{name: value for name, value in os.environ.items() if name != "WORKBENCH_HOME"},
         "HF_HOME": os.environ.get("HF_HOME", str(Path.home() / ".cache" / "huggingface")),
         "HOME": str(folder),
+        "JUPYTER_CONFIG_DIR": str(folder / "config"),
         "JUPYTER_RUNTIME_DIR": str(runtime),
         "JUPYTERLAB_SETTINGS_DIR": str(folder / "settings"),
         "JUPYTER_TOKEN": token,
     }
-    command = [sys.executable, "-m", "jupyterlab", "--no-browser", "--allow-root", "--ip=127.0.0.1", "--port=0"]
+    command = [sys.executable, "-c", _SERVER, "--no-browser", "--allow-root", "--ip=127.0.0.1", "--port=0"]
     command += ["--expose-app-in-browser", "--LabApp.extension_manager=readonly", "--LabApp.news_url=None"]
     command += ["--ServerApp.jpserver_extensions=jupyter_lsp=False"]
     with (folder / "lab.log").open("w") as log:
@@ -80,18 +99,22 @@ class Lab:
         self._opened = 0
         self.page = browser.new_context(viewport=VIEWPORT, device_scale_factor=scale).new_page()
         self.page.set_default_timeout(WAIT_MS)
-        self.page.on("pageerror", lambda error: self.errors.append(str(error)))
-        # anywidget gives up on a widget that takes 2 s to load, which a loaded test machine exceeds.
+        self.page.on("pageerror", lambda error: _LATE in str(error) or self.errors.append(str(error)))
+        # Whether a widget misses anywidget's 2 s limit is for a test to choose, not the machine's load.
         self.page.add_init_script(
             "{ const timeout = AbortSignal.timeout.bind(AbortSignal);"
-            f" AbortSignal.timeout = (ms) => timeout(ms === 2000 ? {WAIT_MS} : ms); }}"
+            f" AbortSignal.timeout = (ms) => timeout(ms === 2000 ? window.loadLimit ?? {WAIT_MS} : ms); }}"
         )
         self.page.goto(f"{server.url}lab?token={server.token}")
         self.wait_until_started()
 
     def wait_until_started(self):
-        self.page.wait_for_function("window.jupyterapp")
+        self.page.wait_for_function("!!window.jupyterapp", polling=_POLL_MS)
         self.page.evaluate("jupyterapp.restored.then(() => jupyterapp.shell.collapseLeft())")
+
+    def make_widgets_late(self):
+        """Until the next ``reset``, every widget misses anywidget's limit for loading."""
+        self.page.evaluate("window.loadLimit = 0")
 
     def command(self, name, **arguments):
         self.page.evaluate(
@@ -139,6 +162,7 @@ class Lab:
     def reset(self):
         self.close_notebooks()
         self.theme("light")
+        self.page.evaluate("window.loadLimit = null")
         self.errors.clear()
 
 
@@ -151,7 +175,7 @@ class Notebook:
 
     def _open(self):
         self.lab.command("docmanager:open", path=self.path.relative_to(self.lab.root).as_posix())
-        self.page.wait_for_function(f"{_PANEL}.sessionContext?.session?.kernel?.status === 'idle'")
+        self.page.wait_for_function(f"{_PANEL}.sessionContext?.session?.kernel?.status === 'idle'", polling=_POLL_MS)
 
     def cell(self, index):
         return self.page.locator(".jp-NotebookPanel:not(.lm-mod-hidden) .jp-Cell").nth(index)
@@ -179,11 +203,12 @@ class Notebook:
 
     def run(self, *indexes):
         """Run these cells, or all of them, and fail at the first that raises."""
-        for index in indexes or range(len(self._content().cells)):
+        for index in indexes or range(self.page.evaluate(f"{_PANEL}.model.cells.length")):
             self.start(index)
             self.finish()
-            raised = [out for out in self._content().cells[index].get("outputs", ()) if out.output_type == "error"]
-            assert not raised, re.sub(r"\x1b\[[\d;]*m", "", "\n".join(raised[0].traceback))[-3000:]
+            outputs = f"{_PANEL}.model.cells.get({index}).outputs?.toJSON()"
+            traceback = self.page.evaluate(f"{outputs}.find(output => output.output_type === 'error')?.traceback")
+            assert not traceback, re.sub(r"\x1b\[[\d;]*m", "", "\n".join(traceback))[-3000:]
         return self
 
     def evaluate(self, expression):
@@ -202,16 +227,15 @@ class Notebook:
         self.page.evaluate(f"{_PANEL}.context.save()")
         return nbformat.read(self.path, 4)
 
-    def reopen(self):
-        """Save, end the kernel, and open the notebook in a fresh page, as on the next day."""
+    def reopen(self, *, reload=True):
+        """Save, end the kernel, and open the notebook again with none; in a fresh page, as on the next day."""
         self.save()
         self.lab.close_notebooks()
-        self.page.reload()
-        self.lab.wait_until_started()
-        self._open()
-
-    def _content(self):
-        return nbformat.from_dict(self.page.evaluate(f"{_PANEL}.model.toJSON()"))
+        if reload:
+            self.page.reload()
+            self.lab.wait_until_started()
+        path = self.path.relative_to(self.lab.root).as_posix()
+        self.lab.command("docmanager:open", path=path, kernelPreference={"shouldStart": False, "canStart": False})
 
 
 class Tab:
