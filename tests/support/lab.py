@@ -29,9 +29,9 @@ _SETTINGS = {
 }
 # Parts of JupyterLab that no view touches, and that every page load would start.
 _UNUSED = (
-    "audio cell-toolbar celltags console csvviewer debugger extensionmanager fileeditor help htmlviewer hub imageviewer "
-    "inspector logconsole lsp markdownviewer mermaid metadataform pdf pluginmanager running settingeditor statusbar "
-    "terminal theme-dark-high-contrast toc vega5 video workspaces"
+    "audio cell-toolbar celltags console csvviewer debugger extensionmanager fileeditor help htmlviewer hub "
+    "imageviewer inspector logconsole lsp markdownviewer mermaid metadataform pdf pluginmanager running settingeditor "
+    "statusbar terminal theme-dark-high-contrast toc vega5 video workspaces"
 )
 _PANEL = "jupyterapp.shell.currentWidget"
 # Importing the workbench first spares the server seconds of its start (see core/startup.py).
