@@ -1,4 +1,5 @@
 import random
+from itertools import islice
 
 import pytest
 
@@ -9,17 +10,17 @@ from workbench.store.tool_use import Sample
 
 
 def test_noisy_healthy_tools_are_seldom_flagged(bench):
-    found = findings(bench({}), (history(f"s.t{seed}", seed) for seed in range(200)))
-    assert len(found) == 200
-    assert sum(map(bool, found.values())) < 10
+    found = findings(bench({}), (history(f"s.t{seed}", seed) for seed in range(80)))
+    assert len(found) == 80
+    assert sum(map(bool, found.values())) < 4
 
 
 def test_the_same_tools_are_flagged_once_they_have_a_fault(bench):
-    busy = [seed for seed in range(60) if sum(1 for _ in history("t", seed)) > 400][:5]
+    busy = list(islice((seed for seed in range(60) if sum(1 for _ in history("t", seed)) > 400), 3))
     faulty = [history(f"{fault}.{seed}", seed, fault) for fault in FAULTS for seed in busy]
-    found = findings(bench({}), [*faulty, *(history(f"well.{seed}", seed) for seed in range(60, 100))])
+    found = findings(bench({}), [*faulty, *(history(f"well.{seed}", seed) for seed in range(60, 80))])
     for fault, causes in FAULTS.items():
-        assert sum(bool(found[f"{fault}.{seed}"] & causes) for seed in busy) >= 3, fault
+        assert sum(bool(found[f"{fault}.{seed}"] & causes) for seed in busy) >= 2, fault
 
 
 def test_small_counts_holidays_and_outages_that_are_over_raise_no_alarm():

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 import pkgutil
 from importlib import import_module
 from typing import Any
@@ -51,3 +52,5 @@ def main() -> None:
 
     Exit status: 0 success, 1 a failed gate or run, 2 wrong use.
     """
+    # A command's objects are mostly modules, which stay. Collecting as often as Python would only rescans them.
+    gc.set_threshold(50_000)

@@ -41,7 +41,7 @@ _NUMBER = r"(-?\d+(?:\.\d+)?)(?=\s*(?:$|[)）;；，。]|[,.](?!\d)))"
 _FROM, _TO = r"(?:(?i:from|between|range:?) |[(（]|范围)", r"(?: to | and | ?[-–~到至] ?)"
 _STATED = {
     "default": rf"(?i:defaults?(?: value)?(?: is| to)?:? |默认值?[为是：:]?\s?){_NUMBER}()",
-    "minimum": rf"{_FROM}(\d+){_TO}\d+(?=[),.），。]|$| *$)|(?i:min(?:imum)?(?: is)?:? |最[小少]值?[为是]?\s?){_NUMBER}",
+    "minimum": rf"{_FROM}(\d+){_TO}\d+(?=[),.），。]| *$)|(?i:min(?:imum)?(?: is)?:? |最[小少]值?[为是]?\s?){_NUMBER}",
     "maximum": rf"{_FROM}\d+{_TO}{_NUMBER}|(?i:max(?:imum)?(?: is)?:? |at most |up to |最[大多]值?[为是]?\s?){_NUMBER}",
 }
 _UNITS = (

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 from workbench.config.models import PROVIDERS, model_price, model_settings
 from workbench.config.settings import Settings
 from workbench.core.errors import UsageError, did_you_mean, missing_extra
+from workbench.core.startup import collection_paused
 
 if TYPE_CHECKING:
     from workbench.models.base import Model
@@ -24,11 +25,13 @@ def open_model(name: str, settings: Settings) -> Model:
         raise UsageError(f'No model "{name}". Use "local", "anthropic:MODEL" or "openai:MODEL".{hint}')
     options, price = model_settings(settings, name), model_price(settings, name)
     if provider == "anthropic":
-        from workbench.models.anthropic import AnthropicModel
+        with collection_paused():
+            from workbench.models.anthropic import AnthropicModel
 
         return AnthropicModel(name, options, price)
     try:
-        from workbench.models.openai import OpenAIModel
+        with collection_paused():
+            from workbench.models.openai import OpenAIModel
     except ImportError as error:
         raise missing_extra(f'The model "{name}"', "openai") from error
     return OpenAIModel(name, options, price)

@@ -11,7 +11,7 @@ import httpx2
 from workbench.config.models import ModelSettings, Price
 from workbench.core.errors import UsageError
 from workbench.core.jsontext import Json
-from workbench.models.base import Model, OnText
+from workbench.models.base import Model, OnText, tls_context
 from workbench.models.content import plain_content
 from workbench.models.toolset import Toolset
 from workbench.models.turn import Prompt, Stop, ToolCall, ToolResult, Turn, Usage
@@ -40,7 +40,11 @@ class AnthropicModel(Model):
         super().__init__(name, options, price)
         try:
             self.client = anthropic.AsyncAnthropic(
-                api_key=self._named_key(), base_url=options.base_url, timeout=options.timeout, max_retries=0
+                api_key=self._named_key(),
+                base_url=options.base_url,
+                timeout=options.timeout,
+                max_retries=0,
+                http_client=anthropic.DefaultAsyncHttpxClient(verify=tls_context()),
             )
         except anthropic.AnthropicError as error:
             raise UsageError(f"{name}: {error}") from error

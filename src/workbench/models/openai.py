@@ -12,7 +12,7 @@ import openai
 from workbench.config.models import ModelSettings, Price
 from workbench.core.errors import UsageError
 from workbench.core.jsontext import Json, dumps, loads
-from workbench.models.base import Model, OnText
+from workbench.models.base import Model, OnText, tls_context
 from workbench.models.content import plain_content
 from workbench.models.tokens import estimate_tokens
 from workbench.models.turn import Prompt, Stop, ToolCall, ToolResult, Turn, Usage
@@ -68,7 +68,11 @@ class OpenAIModel(Model):
             )
         # The SDK insists on a key, which a server on one's own machine does not have.
         self._client = openai.AsyncOpenAI(
-            api_key=key or "none", base_url=base_url, timeout=options.timeout, max_retries=0
+            api_key=key or "none",
+            base_url=base_url,
+            timeout=options.timeout,
+            max_retries=0,
+            http_client=openai.DefaultAsyncHttpxClient(verify=tls_context()),
         )
 
     def results(self, results: Sequence[ToolResult]) -> list[Json]:

@@ -3,11 +3,16 @@
 It speaks stdio, or with ``--listen FD`` both Streamable HTTP (/mcp) and SSE (/sse) on an inherited socket.
 """
 
+# ruff: noqa: E402
 import argparse
 import base64
+import gc
 import os
 import socket
 from typing import Annotated, Any
+
+# Collecting while the SDK is imported would take a third of the start.
+gc.set_threshold(100_000)
 
 import anyio
 from mcp.server.caching import CacheHint

@@ -39,7 +39,8 @@ _QUESTION = re.compile(
 )
 #: A question with one of these is an order.
 _POLITE = re.compile(
-    r"^(?:can|could) |(?<!how )\b(?:can|could|would|will|may) (?:you|i|we)\b|please|\bi(?:'d| want| need)|[帮请能]|麻烦|可以|可否"
+    r"^(?:can|could) |(?<!how )\b(?:can|could|would|will|may) (?:you|i|we)\b"
+    r"|please|\bi(?:'d| want| need)|[帮请能]|麻烦|可以|可否"
 )
 _LOOKS_UP = _stems("check fetch find get list look query read retrieve return search show 查询 查看 获取 列出 搜索")
 #: An order that no tool which only reads can carry out.
