@@ -19,7 +19,9 @@ def recorded(server):
     """An export request as protobuf prints it. A tracer provider is global, so it is made in another process."""
     server.script(Say("It is 5."))
     script = Path(__file__).with_name("instrumented.py")
-    ran = subprocess.run([sys.executable, script, server.url, KEY], capture_output=True, text=True, check=False)
+    # Collecting garbage would take a third of its start.
+    quickly = f"import gc, runpy, workbench; gc.disable(); runpy.run_path({str(script)!r})"
+    ran = subprocess.run([sys.executable, "-c", quickly, server.url, KEY], capture_output=True, text=True, check=False)
     assert ran.returncode == 0, ran.stderr
     return json.loads(ran.stdout)
 

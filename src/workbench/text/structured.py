@@ -56,8 +56,9 @@ def parse_yaml(text: str, name: str) -> Any:
         return yaml.load(text, loader)
     except yaml.MarkedYAMLError as error:
         line = error.problem_mark.line if error.problem_mark else 0
-        # The parser often stumbles on the line after the slip.
-        near = "\n".join(text.split("\n")[max(line - 1, 0) : line + 1])
+        # The parser often stumbles a line or two after the slip.
+        read = [each for each in text.split("\n")[: line + 1] if each.strip() and not each.lstrip().startswith("#")]
+        near = "\n".join(read[-3:])
         hint = " Put quotation marks around a value that begins with {{." if _BARE_TEMPLATE.search(near) else ""
         raise UsageError(f"{name}, line {line + 1}: not valid YAML: {error.problem}.{hint or mistyped(near)}") from None
     except (yaml.YAMLError, ValueError, LookupError) as error:
