@@ -101,6 +101,8 @@ def test_the_fields_of_an_object_are_read_and_asked_for(bench, tmp_path):
         lacking = wb.ask("Renew the loan of R-7")
         assert "needs loan.days," in lacking.answer
         assert wb.resume(lacking, input=given).result["arguments"] == {"loan": {"reader_id": "R-7", "days": 14}}
+    replied = wb.ask("10", after=wb.ask("Renew the loan of R-7"))
+    assert replied.result["arguments"] == {"loan": {"reader_id": "R-7", "days": 10}}
     # As the command line does, with nothing but the stored trace.
     first = wb.ask("Renew the loan of R-7 for 3 days")
     assert bench(servers).ask("And R-8?", after=first).result["arguments"] == {"loan": {"reader_id": "R-8", "days": 3}}
@@ -220,6 +222,9 @@ def test_a_waiting_run_can_be_rejected_or_stopped(bench):
     first, second = (wb.ask("Send an e-mail to kim@example.com") for _ in range(2))
     with pytest.raises(WorkbenchError, match="Approve it or reject it"):
         wb.resume(first.id)
+    with pytest.raises(WorkbenchError, match="True or False"):
+        wb.resume(first.id, approve="no")
+    assert wb.trace(first.steps[0]).status == "awaiting_approval"
     assert wb.resume(first.id, approve=False, reason="Wrong person").status == "stopped"
     assert wb.stop(second).status == "stopped"
     assert wb.approvals().empty and wb.call("events").result == {"events": []}

@@ -131,3 +131,9 @@ def test_bfcl_files_are_judged_by_bfcl_rules(wb, tmp_path, arguments, exact):
     said = [{"id": "simple_0", "calls": [{"name": "map.near", "arguments": arguments}]}]
     row = wb.evaluate(tmp_path / "BFCL_v4_simple.json", predictions=said).to_frame().iloc[0]
     assert (row.correct, row.exact) == (True, exact)
+
+
+@pytest.mark.parametrize("name", ["weather__get_weather", "mcp__weather__get_weather"])
+def test_a_name_as_hosts_spell_it_is_the_same_tool(wb, name):
+    assert judged(wb, {"expected": "get_weather"}, [name]).correct
+    assert judged(wb, {"expected": name}, ["get_weather"]).correct

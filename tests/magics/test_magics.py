@@ -58,6 +58,8 @@ def test_a_dead_server_is_quoted_and_the_other_works(shell, tmp_path, capsys):
     assert run(shell, "%mcp servers")["state"].tolist() == ["failed", "connected"]
     run(shell, "%mcp logs ok")
     assert "Welcome!" in capsys.readouterr().out
+    step = run(shell, """%mcp call say text="a b=[1]" to={"x": "y z"} ids=["a", 2]""")
+    assert step.arguments == {"text": "a b=[1]", "to": {"x": "y z"}, "ids": ["a", 2]}
 
 
 @pytest.mark.parametrize(

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import asyncio
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any
@@ -47,6 +47,8 @@ class Question:
     def __post_init__(self) -> None:
         if not isinstance(self.request, str) or not self.request.strip():
             raise UsageError("The request is empty. Say in words what you want.")
+        if not isinstance(self.bound, Mapping):
+            raise UsageError(f'bind is a dict, like {{"user_id": "u-7"}}, not {type(self.bound).__name__}.')
         if len(self.request) > MAX_REQUEST:
             raise UsageError(f"A request may have at most {MAX_REQUEST:,} characters, not {len(self.request):,}.")
 

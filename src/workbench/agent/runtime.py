@@ -33,7 +33,7 @@ class Runtime:
         self._routers: dict[str, Router] = {}
 
     def model_name(self, given: str | None) -> str:
-        return (given or self.settings.model).strip()
+        return str(given or self.settings.model).strip()
 
     async def open_model(self, name: str) -> Model:
         # Importing an SDK takes a second, which other runs on this loop must not feel.

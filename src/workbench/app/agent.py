@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
+import os
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from workbench.app.base import PathLike
+from workbench.app.base import PathLike, id_of
 from workbench.app.runtime import WithRuntime
-from workbench.core.errors import WorkbenchError
+from workbench.core.errors import UsageError, WorkbenchError
 from workbench.core.jsontext import Json
 from workbench.core.trace import Trace
 from workbench.store.traces import Traces
@@ -44,12 +45,15 @@ class AgentApi(WithRuntime):
         """Go on with a run that waits: approve or reject its calls, or give the ``input`` that it lacks."""
         from workbench.gateway.approval import Decision
 
+        # Any text is true, also "no".
+        if approve not in (None, True, False):
+            raise UsageError(f"approve must be True or False, not {approve!r}.")
         decision = None if approve is None else Decision(bool(approve), reason, "resume")
-        return self.loop.run(self._agent.resume, _id(id), decision, input)
+        return self.loop.run(self._agent.resume, id_of(id), decision, input)
 
     def stop(self, id: Trace | str) -> Trace:
         """End a run that waits, without making its calls."""
-        return self.loop.run(self._agent.stop, _id(id))
+        return self.loop.run(self._agent.stop, id_of(id))
 
     def approvals(self) -> pd.DataFrame:
         """A row for each call that waits: trace_id, step, tool, effect, and the exact arguments, unredacted."""
@@ -64,7 +68,7 @@ class AgentApi(WithRuntime):
         """The body of each request that a trace sent to a model, redacted."""
         from workbench.agent.sent import requests_in
 
-        return requests_in(Traces(self.store).get(_id(id) if id else None))
+        return requests_in(Traces(self.store).get(id_of(id) if id else None))
 
     def replay(self, id: Trace | PathLike, *, live: bool = False, model: str | None = None) -> Replay:
         """Play a trace, or an audit pack's, from its record, with no server or model.
@@ -85,13 +89,13 @@ class AgentApi(WithRuntime):
         """Each claim of a trace's answer, held against the trace's results. No model is asked."""
         from workbench.agent.provenance.checker import check
 
-        return check(Traces(self.store).get(_id(id) if id else None))
+        return check(Traces(self.store).get(id_of(id) if id else None))
 
     def audit_pack(self, id: Trace | str | None = None, out: PathLike | None = None) -> Path:
         """Write a trace as one self-contained HTML file that can be read, verified and replayed anywhere."""
         from workbench.reports.audit_pack import write_pack
 
-        trace_id = Traces(self.store).get(_id(id) if id else None).id
+        trace_id = Traces(self.store).get(id_of(id) if id else None).id
         name = "".join(filter(str.isalnum, trace_id))[:12]
         path = Path(out).expanduser() if out else self.home / "reports" / f"audit-pack-{name}.html"
         return write_pack(self.store, trace_id, path, self.settings.timezone)
@@ -101,22 +105,18 @@ class AgentApi(WithRuntime):
     ) -> Question:
         from workbench.agent.agent import Question
 
-        return Question(request, self._runtime.model_name(model), skill, _id(after) if after else None, bind or {})
+        return Question(request, self._runtime.model_name(model), skill, id_of(after) if after else None, bind or {})
 
     def _intact_trail(self, source: Trace | PathLike) -> Trail:
         from workbench.exchange.sealed_files import open_sealed
         from workbench.exchange.trail import Trail
 
-        if not isinstance(source, Trace) and Path(source).suffix.lower() in (".html", ".docx"):
+        if isinstance(source, str | os.PathLike) and Path(source).suffix.lower() in (".html", ".docx"):
             sealed = open_sealed(Path(source).expanduser())
             trail, problems = sealed.trail, sealed.problems
         else:
-            trail = Trail.of(self.store, source.id if isinstance(source, Trace) else str(source))
+            trail = Trail.of(self.store, id_of(source))
             problems = trail.problems
         if problems:
             raise WorkbenchError(f"This record cannot be trusted: {'; '.join(problems[:5])}.")
         return trail
-
-
-def _id(trace: Trace | str) -> str:
-    return trace.id if isinstance(trace, Trace) else trace

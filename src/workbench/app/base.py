@@ -19,11 +19,17 @@ from workbench.config.workspace import Workspace
 from workbench.core import clock
 from workbench.core.catalog import Catalog
 from workbench.core.errors import UsageError
+from workbench.core.trace import Step, Trace
 from workbench.gateway.gateway import Gateway
 from workbench.store.database import Store
 from workbench.text.redact import Redactor
 
 PathLike = str | os.PathLike[str]
+
+
+def id_of(trace: object) -> str:
+    """A trace is named by its id, by itself or by one of its steps."""
+    return trace.id if isinstance(trace, Trace) else trace.trace_id if isinstance(trace, Step) else str(trace)
 
 
 class Base:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Awaitable, Callable, Mapping
+from numbers import Real
 from typing import TYPE_CHECKING, Any
 
 from workbench.app.base import Base, PathLike
@@ -77,19 +78,21 @@ class CallsApi(Base):
 
     def call(self, tool: str, arguments: Json | None = None, timeout: float | None = None) -> Step:
         """Call ``server.tool``, or a bare name that only one server has. A failure is in the step, not raised."""
-        if timeout is not None and timeout <= 0:
-            raise UsageError(f"timeout must be a number of seconds above 0, not {timeout}.")
-        return self._alone(tool, lambda run: self.gateway.call(run, tool, arguments, timeout=timeout))
+        return self._alone(tool, timeout, lambda run: self.gateway.call(run, tool, arguments, timeout=timeout))
 
     def read(self, uri: str, timeout: float | None = None, *, server: str | None = None) -> Step:
         """Read a resource. ``server`` is needed only when no server lists the URI, or several do."""
-        return self._alone(uri, lambda run: self.gateway.read(run, uri, timeout=timeout, server=server))
+        return self._alone(uri, timeout, lambda run: self.gateway.read(run, uri, timeout=timeout, server=server))
 
     def prompt(self, name: str, arguments: Json | None = None, timeout: float | None = None) -> Step:
         """Get a server's prompt, filled in with these arguments."""
-        return self._alone(name, lambda run: self.gateway.prompt(run, name, arguments, timeout=timeout))
+        return self._alone(name, timeout, lambda run: self.gateway.prompt(run, name, arguments, timeout=timeout))
 
-    def _alone(self, request: str, make_step: Callable[[Run], Awaitable[Step]]) -> Step:
+    def _alone(self, request: str, timeout: float | None, make_step: Callable[[Run], Awaitable[Step]]) -> Step:
+        if not isinstance(request, str):
+            raise UsageError(f"Give the name or URI as text, not as {type(request).__name__}.")
+        if timeout is not None and not (isinstance(timeout, Real) and timeout > 0):
+            raise UsageError(f"timeout must be a number of seconds above 0, not {timeout!r}.")
         gateway = self.gateway
 
         async def traced() -> Step:

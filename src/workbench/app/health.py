@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, Any
 
+from workbench.app.base import id_of
 from workbench.app.rollouts import RolloutsApi
 from workbench.core.jsontext import Json
 
@@ -67,7 +68,7 @@ class HealthApi(RolloutsApi):
         """Rate a run "good" or "bad". The rating counts for each tool that it used, and replaces an earlier one."""
         from workbench.store.ratings import Ratings
 
-        Ratings(self.store).add(trace_id, rating, note)
+        Ratings(self.store).add(id_of(trace_id), rating, note)
 
     def _checkup_panel(self, checkup: Checkup) -> Any:
         from workbench.ui.health_panels import CheckupPanel

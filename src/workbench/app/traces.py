@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from workbench.app.base import Base
+from workbench.app.base import Base, id_of
 from workbench.core.clock import Moment
 from workbench.core.trace import Trace
 from workbench.store import chain
@@ -15,9 +15,9 @@ if TYPE_CHECKING:
 
 
 class TracesApi(Base):
-    def trace(self, id: str | None = None) -> Trace:
+    def trace(self, id: Trace | str | None = None) -> Trace:
         """One trace, by its id or the start of it; the latest when there is none."""
-        return Traces(self.store).get(id)
+        return Traces(self.store).get(id_of(id) if id else None)
 
     def traces(self, since: Moment | None = None, until: Moment | None = None) -> pd.DataFrame:
         """A row a trace, oldest first."""

@@ -103,9 +103,16 @@ def gist(request: str) -> str:
     return "".join(unicodedata.normalize("NFKC", request).casefold().split()).rstrip(".?!。")
 
 
+def meant_by(name: str, tools: Catalog) -> list[Tool]:
+    """The tools of this name, also as a provider, the proxy or Claude Code spells it: ``mcp__server__tool``."""
+    if (found := tools.matching(name)) or "__" not in name:
+        return found
+    return tools.matching(name.removeprefix("mcp__").removeprefix("workbench__").replace("__", ".", 1))
+
+
 def _accepted(name: str, tools: Catalog) -> tuple[str, ...]:
     folded = name.casefold()
-    found = tools.matching(name) or [t for t in tools if folded in (t.name.casefold(), t.bare_name.casefold())]
+    found = meant_by(name, tools) or [t for t in tools if folded in (t.name.casefold(), t.bare_name.casefold())]
     names = tuple(tool.name for tool in found)
     # A selector may answer with the bare name too.
     return (name, *names) if len(names) > 1 else names

@@ -9,6 +9,7 @@ from workbench.core.catalog import Catalog
 from workbench.core.jsontext import Json, dumps
 from workbench.evals import bfcl_rules
 from workbench.evals.case import Answer, Call, Case, Label, Result
+from workbench.evals.labels import meant_by
 
 
 def score(case: Case, answer: Answer, catalog: Catalog) -> Result:
@@ -51,7 +52,7 @@ def _equal(left: Any, right: Any) -> bool:
 
 
 def _in_full(call: Call, tools: Catalog) -> Call:
-    found = tools.matching(call.name)
+    found = meant_by(call.name, tools)
     return Call(found[0].name, call.arguments) if len(found) == 1 and found[0].name != call.name else call
 
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import ast
+import json
 import re
 from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any
@@ -16,6 +17,7 @@ if TYPE_CHECKING:
 
 _TIMEOUT = r"--timeout[= ]\s*(\S+)"
 _LINE = re.compile(rf"""\s*(?:{_TIMEOUT}\s+)?("[^"]+"|'[^']+'|[^\s{{]+)(.*?)(?:\s{_TIMEOUT})?\s*""", re.DOTALL)
+_STRUCTURED = re.compile(r"""((?:[^"']|"[^"]*"|'[^']*')*?)(?<!\S)([^\s="']+)=(?=[{\[])""")
 _VARIABLE = re.compile(r"\$([^\W\d]\w*)")
 _EXAMPLE = """%mcp call TOOL name=value, or %mcp call TOOL {"name": "value"}"""
 
@@ -59,6 +61,10 @@ def _pairs(text: str, schema: Json, variables: Mapping[str, Any]) -> Json:
 
     fields = {field.name: field for field in fields_of(schema)}
     arguments = {}
+    # JSON is taken out first: its quotes are its own, and not the line's.
+    while (found := _STRUCTURED.match(text)) and (parsed := _end_of_json(text, found.end())):
+        name, typed = found[2], text[found.end() : parsed]
+        arguments[name], text = fields[name].read(typed) if name in fields else loads(typed), found[1] + text[parsed:]
     for word in words(text):
         name, equals, typed = word.partition("=")
         if not equals:
@@ -69,6 +75,13 @@ def _pairs(text: str, schema: Json, variables: Mapping[str, Any]) -> Json:
         else:
             arguments[name] = fields[name].read(typed) if name in fields else typed
     return arguments
+
+
+def _end_of_json(text: str, start: int) -> int | None:
+    try:
+        return json.JSONDecoder().raw_decode(text, start)[1]
+    except (ValueError, RecursionError):
+        return None
 
 
 def _value(word: str, variables: Mapping[str, Any]) -> Any:

@@ -12,6 +12,7 @@ if TYPE_CHECKING:
 _parser = Parser("%report")
 _parser.add_argument("name", nargs="?", default="weekly-audit", metavar="NAME", help="a report's name, or a notebook")
 _parser.add_argument("--week", help="like 2026-W52, or 'last'; default: this week so far")
+_parser.add_argument("--day", help="for a daily report: like 2026-12-21, or 'last' for yesterday")
 _parser.add_argument("--out", metavar="FOLDER", help="default: the workspace's reports")
 _parser.add_argument("--language", help="en or zh")
 _parser.add_argument("--timezone", help="like Asia/Shanghai; default: the workspace's")

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import asyncio
+import re
 from datetime import datetime
 
 from workbench.agent.excerpts import key_facts
@@ -22,6 +23,7 @@ from workbench.gateway.scope import Scope
 from workbench.text.tokenize import has_chinese
 
 _ANSWER_CHARACTERS = 1_500
+_ONE_WORD = re.compile(r"[!-~]{1,80}")
 _FOLLOW_UPS = ("and ", "what about", "how about", "那", "再")
 _STATUS_OF_FAILURE: dict[str | None, TraceStatus] = {
     "awaiting_approval": "awaiting_approval",
@@ -95,18 +97,22 @@ class LocalRun:
             _missing({**last, "schema": tool.input_schema}),
             planned_call(tool, request, self._now).arguments,
         )
+        if missing and not calls:
+            whole = missing[0].kind is None and bool(_ONE_WORD.fullmatch(request))
+            more = self._supplied(request, tool.input_schema, missing, whole=whole)
         given = [each for each in parameters_of(tool.input_schema) if each.is_in(more)]
         follows = missing or request.lower().startswith(_FOLLOW_UPS)
         if follows and given and asks_for(request, tool, has_values=True):
             return [PlannedCall(tool, merged(last["arguments"], more), [])]
         return []
 
-    def _supplied(self, given: Json | str, schema: Json, missing: list[Parameter]) -> Json:
+    def _supplied(self, given: Json | str, schema: Json, missing: list[Parameter], *, whole: bool = True) -> Json:
+        """``whole`` lets words in which no value is recognised be the one value that is missing."""
         if isinstance(given, str):
             # Read for the missing parameters alone, so that "14" does not replace a number that the request gave.
             flat = {each.name: each.declared for each in missing}
             said = fill({"properties": flat, "required": list(flat)}, given, self._now)[0]
-            given = said or ({missing[0].name: given.strip()} if len(missing) == 1 else {})
+            given = said or ({missing[0].name: given.strip()} if whole and len(missing) == 1 else {})
         more: Json = {}
         for each in parameters_of(schema):
             if each.path[0] in given:
