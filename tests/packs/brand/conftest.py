@@ -3,11 +3,14 @@
 import pytest
 
 from workbench import Workbench
+from workbench.app.demo.setup import set_up
 
 
 @pytest.fixture(scope="package")
-def wb(tmp_path_factory):
-    with Workbench.demo(tmp_path_factory.mktemp("brand"), packs=["brand"]) as workbench:
+def wb(tmp_path_factory, server):
+    home, _ = set_up(tmp_path_factory.mktemp("brand"), ["brand"])
+    (home / "workbench.toml").write_text(server.toml)
+    with Workbench(home) as workbench:
         yield workbench
 
 

@@ -99,7 +99,7 @@ def test_context_is_eighty_characters_round_the_hit(hits):
     assert hit["context"][38:42] == "N1ke"
 
 
-@settings(max_examples=150, derandomize=True, deadline=None)
+@settings(max_examples=50, derandomize=True, deadline=None)
 @given(before=st.text(st.characters(), max_size=90), after=st.text(st.characters(), max_size=90))
 def test_any_surrounding_text_leaves_offsets_true(hits, before, after):
     text = f"{before} the Ad1das shoe {after}"

@@ -7,7 +7,6 @@ from PIL import Image
 
 from tests.support.model_server import Fail, Say
 from tests.support.site import site
-from workbench import Workbench
 from workbench.packs.brand import demo
 
 
@@ -96,7 +95,7 @@ def test_a_refused_alert_goes_to_review_and_is_sent_later(wb, call, data):
 def test_the_alerts_that_a_flood_held_back_follow_by_themselves(call, data):
     with site({"/hook": (200, {}, b"")}) as hook:
         (data / "alerts.yaml").write_text(
-            f"{{channels: {{hook: {{kind: webhook, url: '{hook.url}/hook'}}}}, burst: 1, window: 1}}"
+            f"{{channels: {{hook: {{kind: webhook, url: '{hook.url}/hook'}}}}, burst: 1, window: 0.3}}"
         )
         for number in range(4):
             call("send_alerts", findings=[{"subject": "Velmora", "kind": "counterfeit", "key": f"flood-{number}"}])
@@ -142,12 +141,9 @@ def test_the_demo_names_listings_that_exist(call, data):
         assert len(runs) > 20 and runs <= known
 
 
-@pytest.fixture(scope="module")
-def judged(wb, server, tmp_path_factory):
-    home = tmp_path_factory.mktemp("judged")
-    (home / "workbench.toml").write_text(server.toml)
-    with Workbench(home, wb.home / "mcp.json") as workbench:
-        yield lambda text: workbench.run("brand-check", {"text": text}, model="anthropic:test")
+@pytest.fixture
+def judged(wb):
+    return lambda text: wb.run("brand-check", {"text": text}, model="anthropic:test")
 
 
 def opinion(words, verdict):

@@ -1,23 +1,25 @@
 import io
 import json
 import shutil
-import sys
-from functools import reduce
+from collections import Counter
+from datetime import UTC, datetime
 from pathlib import Path
 
 import openpyxl
 import pytest
-import yaml
 from PIL import Image, ImageDraw
 
 from tests.support.site import site
-from workbench import Workbench
-from workbench.packs.brand import PACK
+from workbench.health.expectations import faults_in
+from workbench.health.probe_file import read_probes
+from workbench.packs.brand import PACK, casebook, pictures, web
+from workbench.packs.serving import PackError
 
 PAGE = """<html><head><title>Velm0ra trainers</title></head><body><nav><a href="/">Home menu</a></nav><article>
 <h1>Velm0ra trainers</h1><p>These are replica shoes of mirror quality, made from the same leather as the original, and
 sent from our warehouse within two days of your order, in every size and colour that the brand has ever sold.</p>
 <p>Each pair comes boxed with spare laces, a dust bag and a card, and may be returned within thirty days.</p>
+<img src="http://[broken/a.jpg">
 </article><div id="comments" class="comments"><p>First comment, nice shop</p></div></body></html>"""
 
 
@@ -58,16 +60,16 @@ def test_a_typo_in_the_rules_is_named(wb, data):
     assert "counterfiet" in wb.call("brand.score_risk", {"text": "Velmora"}).error
 
 
-def test_an_empty_folder_serves_given_brands(tmp_path):
-    command = {
-        "command": sys.executable,
-        "args": ["-m", "workbench", "serve", "brand", "--data", str(tmp_path / "new")],
-    }
-    with Workbench(tmp_path, {"mcpServers": {"brand": command}}) as wb:
+def test_a_missing_folder_serves_given_brands(wb, data):
+    aside = data.rename(data.with_name("aside"))
+    try:
         assert wb.call("brand.collect_listings").result["total"] == 0
         assert "brands.csv" in wb.call("brand.scan_text", {"text": "Nike"}).error
         assert not wb.call("brand.analyze_compliance", {"text": "官方合作"}).result["compliant"]
         assert wb.run("brand-check", {"text": "高仿 N1ke", "brands": ["Nike"]}).result["brands"] == ["Nike"]
+    finally:
+        shutil.rmtree(data, ignore_errors=True)
+        aside.rename(data)
 
 
 def test_pages_cover_every_listing_once(call):
@@ -79,9 +81,15 @@ def test_pages_cover_every_listing_once(call):
 
 
 def test_a_bad_row_or_cell_fails_alone(call, data):
-    (data / "own.csv").write_text("Item ID,商品标题,Views\n1,shoe,1.2万+\n2,a,b,c\n3,hat,lots\n", encoding="utf-8")
+    rows = "Item ID,商品标题,Views\n1,shoe,1.2万+\n2,a,b,c\n3,hat,lots\n4,cap,-1\n5,bag,3.392"
+    (data / "own.csv").write_text(rows, "utf-8")
     page = call("collect_listings", file="own.csv")
-    assert [(each["id"], each["views"]) for each in page["listings"]] == [("1", 12000), ("3", None)]
+    assert [(each["id"], each["views"]) for each in page["listings"]] == [
+        ("1", 12000),
+        ("3", None),
+        ("4", None),
+        ("5", 3392),
+    ]
     assert "row 3" in page["problems"][0]
     assert "lots" in page["listings"][1]["warnings"][0]
 
@@ -106,7 +114,7 @@ def test_relisted_items_merge_but_other_models_and_authorised_sellers_do_not(cal
     assert [each["id"] for each in others] == ["c", "d"]
 
 
-def test_pages_come_only_from_allowed_hosts_and_within_limits(wb, call, data):
+def test_pages_come_only_from_allowed_hosts_and_within_limits(wb, call, data, monkeypatch):
     with site({"/": (200, {}, PAGE.encode())}) as other, site({}) as shop:
         shop.pages |= {
             "/item": (200, {"Content-Type": "text/html"}, PAGE.encode()),
@@ -121,9 +129,13 @@ def test_pages_come_only_from_allowed_hosts_and_within_limits(wb, call, data):
         assert "Home menu" not in text and "First comment" not in text
         assert wb.run("brand-check", {"url": f"{shop.url}/item"}).result["level"] == "high"
         kinds = {other.url: "denied", f"{shop.url}/away": "denied", f"{shop.url}/huge": "invalid_arguments"}
-        for url, kind in {**kinds, f"{shop.url}/slow": "timeout"}.items():
+        for url, kind in kinds.items():
             assert wb.call("brand.fetch_page", {"url": url}).error_kind == kind
         assert other.asked == []
+        monkeypatch.setattr(web, "TIMEOUT", 0.2)
+        with pytest.raises(PackError, match="did not arrive") as slow:
+            web.read_page(f"{shop.url}/slow", [shop.host])
+        assert slow.value.kind == "timeout"
 
 
 def test_a_turned_and_recoloured_logo_is_boxed_in_a_file_or_at_an_address(call, data):
@@ -160,6 +172,9 @@ def test_a_damaged_huge_or_tiny_image(wb, call, data):
         assert "megapixels" in wb.call(tool, {"image": "huge.png"}).error
         assert "damaged" in wb.call(tool, {"image": "images/L-1093.jpg"}).error
         assert wb.call(tool, {"image": "dot.png"}).ok
+    Image.new("1", (10, 60_000)).save(data / "long.png")
+    assert "too long" in wb.call("brand.read_image_text", {"image": "long.png"}).error
+    assert pictures.thumbnail(Image.new("RGB", (8, 8400)), [0, 3000, 8, 300])["box"] == [0, 100, 0, 10]
 
 
 def test_a_screenshot_is_read_and_scanned(call):
@@ -220,12 +235,33 @@ def test_a_report_holds_the_evidence_chain_as_text(wb, call):
     assert any(row[3] == "replica" and row[5] == trace.id for row in book["Evidence"].values)
 
 
-def test_the_cases_and_probes_name_real_tools(wb):
+def test_the_cases_name_real_tools(wb):
     folder, tools = PACK.folder, {tool.bare_name: tool.input_schema["properties"] for tool in wb.tools}
     for case in map(json.loads, (folder / "cases.jsonl").read_text("utf-8").splitlines()):
         assert all(set(case.get("arguments", ())) <= set(tools[name]) for name in case["expected"]), case["id"]
-    for probe in yaml.safe_load((folder / "probes.yaml").read_text("utf-8")):
-        result = wb.call(f"brand.{probe['tool']}", probe["arguments"]).result
-        for path, expected in probe["expect"].items():
-            value = reduce(lambda value, key: value[int(key) if key.isdigit() else key], path.split("."), result)
-            assert value == expected.get("equals", value), (probe["tool"], path)
+
+
+def test_every_tool_that_can_be_probed_passes_three_probes(wb, call):
+    probes = read_probes(PACK.folder / "probes.yaml")
+    for probe in probes:
+        assert not faults_in(call(probe.tool, **probe.arguments), probe.expect, lambda value: value), probe
+    reads = {tool.bare_name for tool in wb.tools if tool.effect == "read"} - {"fetch_page"}
+    assert Counter(probe.tool for probe in probes) == dict.fromkeys(reads, 3)
+
+
+def test_a_filing_that_was_cut_short_costs_no_other_finding(tmp_path):
+    def save(key):
+        casebook.save(tmp_path, [casebook.Reported(subject="维莫拉", kind="counterfeit", key=key)], 86400, None)
+
+    save("before")
+    with (tmp_path / "findings" / "1970-01-02.jsonl").open("ab") as day:
+        day.write('{"id": "cut", "subject": "维'.encode()[:-1])
+    save("after")
+    filed = casebook.since(tmp_path, datetime.fromtimestamp(0, UTC))
+    assert [(each["id"], each["subject"]) for each in filed] == [("before", "维莫拉"), ("after", "维莫拉")]
+
+
+def test_a_claim_goes_to_the_nearest_brand_also_when_the_hits_are_given(call):
+    text = "Velmora shoes, worn once. Also a Kestrix replica"
+    risk = call("score_risk", text=text, hits=call("scan_text", text=text)["hits"])
+    assert [finding["subject"] for finding in risk["findings"]] == ["Kestrix"]

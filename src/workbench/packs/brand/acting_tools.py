@@ -15,7 +15,7 @@ from workbench.core.rates import counted
 from workbench.notify.alerts import Alert, Alerts, Delivery
 from workbench.packs.brand import casebook, claims
 from workbench.packs.brand.casebook import Reported
-from workbench.packs.brand.detecting_tools import MAX_TEXT, Seller
+from workbench.packs.brand.detecting_tools import MAX_HITS, MAX_TEXT, Seller
 from workbench.packs.brand.folder import Folder
 from workbench.packs.brand.grading import Item, grade
 from workbench.packs.brand.names.scanner import scan
@@ -85,12 +85,17 @@ def add(server: PackServer, folder: Folder) -> None:
         """
         if not (text or problems) and hits is None and violations is None and logos is None:
             raise PackError("invalid_arguments", "Give the listing's text, or what the detectors found in it.")
-        found = scan(text, folder.watchlist()) if text and hits is None else []
+        found = []
+        if text and (hits is None or violations is None):
+            # A claim is about the brand that is named nearest to it, so claims need the scan too.
+            watchlist = folder.watchlist() if hits is None else folder.watchlist_if_any()
+            found = scan(text, watchlist) if watchlist else []
         if violations is None:
             checked = claims.analyse(text, seller, found, folder.rules())
             violations = [Seen(**claim) for claim in checked["violations"]]
             allowed_context = allowed_context or checked["allowed_context"]
-        hits = hits or [Seen(**hit.to_json(text)) for hit in found]
+        if hits is None:
+            hits = [Seen(**hit.to_json(text)) for hit in found[:MAX_HITS]]
         exposure = Exposure(text, views, sales, posted_at)
         item = Item(listing, seller, platform, url, exposure, list(dict.fromkeys(problems or ())), steps or {})
         return grade(item, Sightings(hits, violations, logos or (), allowed_context, judgements or ()), folder)

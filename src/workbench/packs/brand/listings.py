@@ -84,6 +84,7 @@ MAX_IMAGES = 20
 
 #: How marketplaces round a count: "1万+", "月销 200+", "1.2k sold".
 _ROUNDED = re.compile(r"\D{0,4}?(\d[\d,.]*\s*[万亿]?)([kwm]?)\+?\s*(?:sold|views|人付款|件|次)?", re.IGNORECASE)
+_GROUPED = re.compile(r"[1-9]\d{0,2}(?:[.,]\d{3}){1,4}")
 _SCALES = {"": 1, "k": 1e3, "w": 1e4, "m": 1e6}
 # A comma or a semicolon is part of many image addresses, so it separates only before a space or after a file's ending.
 _BETWEEN_IMAGES = re.compile(
@@ -152,16 +153,21 @@ def _images(row: Row) -> list[str]:
 
 
 def _count(row: Row, name: str) -> int | None:
+    # A count has no fraction, so 3.392 is thousands wherever it was written.
+    if _GROUPED.fullmatch(written := row.text(name)):
+        return int(re.sub("[.,]", "", written))
     try:
         count = row.as_number(name)
     except UsageError as error:
-        rounded = _ROUNDED.fullmatch(row.text(name))
-        if not rounded or rounded[1] == row.text(name):
+        rounded = _ROUNDED.fullmatch(written)
+        if not rounded or rounded[1] == written:
             raise
         try:
             count = (cells.number(rounded[1]) or 0) * _SCALES[rounded[2].lower()]
         except ValueError:
             raise error from None
+    if count is not None and count < 0:
+        raise row.error(f"{name} is {count:g}, and a count cannot be negative")
     return None if count is None else round(count)
 
 

@@ -20,6 +20,8 @@ MAX_PIXELS = 50_000_000
 SUFFIXES = (".jpg", ".jpeg", ".png", ".webp", ".gif", ".bmp")
 _FORMATS = ("JPEG", "PNG", "WEBP", "GIF", "BMP")
 _THUMBNAIL = 280
+#: A long screenshot is read a strip at a time, and each strip takes about a second.
+_MAX_SIDE_READ = 50_000
 
 _reader_lock = Lock()
 
@@ -51,15 +53,14 @@ def opaque(image: Image.Image) -> Image.Image:
 
 def thumbnail(image: Image.Image, box: Sequence[float]) -> Json:
     """Image evidence: a small data URI, and the box in its pixels."""
-    from PIL import ImageOps
-
-    small = ImageOps.contain(opaque(image), (_THUMBNAIL, _THUMBNAIL))
+    scale = _THUMBNAIL / max(image.size)
+    small = opaque(image).resize((max(1, round(image.width * scale)), max(1, round(image.height * scale))))
     content = io.BytesIO()
     small.save(content, "JPEG", quality=70)
     uri = "data:image/jpeg;base64," + base64.b64encode(content.getvalue()).decode()
     return {
         "image": uri,
-        "box": [round(side * small.width / image.width) for side in box],
+        "box": [round(side * scale) for side in box],
         "original_box": list(map(round, box)),
     }
 
@@ -68,8 +69,10 @@ def thumbnail(image: Image.Image, box: Sequence[float]) -> Json:
 def read_lines(content: bytes, name: str) -> list[Json]:
     """Each line of text with its box and the reader's confidence, from the top."""
     image = opaque(decode(content, name))
-    if min(image.size) < 8:
+    if min(image.size) < 8 or image.width > 100 * image.height:
         return []
+    if max(image.size) > _MAX_SIDE_READ:
+        raise PackError("invalid_arguments", f"{name} is too long to read: the limit is {_MAX_SIDE_READ:,} pixels.")
     lines = []
     # A long screenshot, shrunk whole, would be too small to read. Strips overlap so that no line is only cut.
     strip, overlap = max(3 * image.width, 1200), 100

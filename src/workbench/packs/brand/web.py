@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from contextlib import suppress
 from urllib.parse import urljoin
 
 import anyio
@@ -40,7 +41,10 @@ def read_page(address: str, allowed_hosts: Sequence[str]) -> Json:
     title = " ".join((tree.findtext(".//title") or "").split())
     page = trafilatura.bare_extraction(tree, include_comments=False, include_images=True)
     graphics = page.body.iter("graphic") if page and not isinstance(page, dict) else ()
-    images = [urljoin(url, source) for graphic in graphics if (source := graphic.get("src"))]
+    images = []
+    for source in filter(None, (graphic.get("src") for graphic in graphics)):
+        with suppress(ValueError):
+            images.append(urljoin(url, source))
     body = trafilatura.extract(content, include_comments=False) or ""
     text = body if body.startswith(title) else f"{title}\n{body}".strip()
     return {"url": url, "title": title, "text": text, "images": list(dict.fromkeys(images))}
