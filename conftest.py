@@ -1,12 +1,16 @@
 """How tests are shared among processes, and where notebooks run."""
 
 import os
+import signal
 import tempfile
 
 import pytest
 
 # The tests already fill every core, and idle BLAS threads would spin against them.
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+
+# A shell makes a background job ignore interrupts, and the tests of interrupts would inherit that.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 _LONGEST = ("browser", "release", "cluster", "notebooks")
 

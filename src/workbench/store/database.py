@@ -106,7 +106,11 @@ class Store:
         if connection is None:
             try:
                 connection = sqlite3.connect(
-                    self.path, self._lock_wait, isolation_level=None, check_same_thread=False, factory=_Connection
+                    self.path,
+                    timeout=self._lock_wait,
+                    isolation_level=None,
+                    check_same_thread=False,
+                    factory=_Connection,
                 )
                 # A commit survives a killed process at once, and a power cut from the next checkpoint on.
                 connection.execute("PRAGMA synchronous = NORMAL")
