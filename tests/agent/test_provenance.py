@@ -83,6 +83,13 @@ def test_wrong_values_are_contradicted_with_the_right_one(answer, source):
     assert claim.verdict == "contradicted" and claim.reason.startswith(f"The source has {source},"), claim.reason
 
 
+def test_a_reversed_change_and_a_neighbours_figure_are_contradicted():
+    sales = ("kb.read", {}, "华东区销售额为1,280万元，同比增长12.5%；华南区销售额为960万元，同比下降3%。")
+    assert "the other way" in claim_of("Checkout latency rose to 310 ms.").reason
+    assert claim_of("华南区销售额为1280万元。", sales).reason.startswith("The source has 960万")
+    assert not claim_of("华南区下降了3%，华东区增长12.5%。", sales).flagged
+
+
 def test_a_misquotation_and_a_wrong_citation_are_flagged():
     assert claim_of('The team agreed to "keep the cache off for every region".').verdict == "contradicted"
     assert claim_of("Checkout latency fell to 310 ms [step 1].").flagged

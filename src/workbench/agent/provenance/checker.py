@@ -100,6 +100,8 @@ class _Judge:
         if wrong := [each for each in outcomes if each.state == "differs"]:
             # Of a name and a value that do not belong together, the name is what the sentence is about.
             return self._contradicted(next((each for each in wrong if each.fact.kind != "id"), wrong[-1]))
+        if turned := next((each for each in outcomes if each.state == "reversed"), None):
+            return self._contradicted(turned)
         if absent := next((each for each in outcomes if each.state == "absent"), None):
             return self._unsourced(f"No result has {_named(absent.fact)}.", absent.fact.text)
         evidence = {
@@ -117,6 +119,8 @@ class _Judge:
         reason = (
             f"The source has {source.text}, not {outcome.fact.text}." if source else "The source is worded otherwise."
         )
+        if outcome.state == "reversed":
+            reason = f"The source has {outcome.fact.text} too, but the change goes the other way."
         return Claim(self._text, "contradicted", reason, (passage.evidence(source),), value=outcome.fact.text)
 
     def _by_wording(self, scope: list[Passage] | None) -> Claim:

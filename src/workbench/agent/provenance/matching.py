@@ -14,7 +14,7 @@ from difflib import SequenceMatcher
 from itertools import permutations
 from typing import Literal
 
-from workbench.agent.provenance.facts import Fact, quantity, squeezed
+from workbench.agent.provenance.facts import Fact, quantity, squeezed, terms
 from workbench.agent.provenance.passages import Passage
 from workbench.agent.provenance.sources import Sources
 
@@ -26,6 +26,8 @@ _BETTER_PLACED = 1.45
 _CHANCE = 0.08
 #: Two passages that share this much of their wording say the same of different things, as two rows of a table do.
 _PARALLEL = 0.4
+_UP = frozenset(terms("rose rise risen grew grow growth increased climbed 增长 上升 上涨 增加 提高"))
+_DOWN = frozenset(terms("fell fall fallen dropped declined decreased shrank reduced 下降 下滑 下跌 减少 降低"))
 _ARITHMETIC = re.compile(
     r"(?i)\b(?:by|up|down|more|fewer|less|total|together|combined|times|faster|slower|higher|lower|change|increase"
     r"|decrease|drop|reduction|improvement|rate|share|of)\b|\dx|[增减降升涨共占倍率]|提高|缩短|变化|合计"
@@ -42,7 +44,7 @@ class Match:
 @dataclass(frozen=True)
 class Outcome:
     fact: Fact
-    state: Literal["found", "computed", "differs", "absent"]
+    state: Literal["found", "computed", "differs", "reversed", "absent"]
     match: Match | None = None
 
 
@@ -75,7 +77,7 @@ class Matcher:
         if same and not (other and on_subject and other.score > same.score * _BETTER_PLACED + 0.05):
             by_chance = same.score < _CHANCE and not (fact.is_distinctive or self._cited or len(self._terms) < 4)
             if not (by_chance and self._sources.speaks_like(self._text)):
-                return Outcome(fact, "found", same)
+                return Outcome(fact, "reversed" if same.fact and _is_reversed(fact, same.fact) else "found", same)
         if derived := self._derived(fact, agreeing):
             return derived
         if mention := self._mention(fact):
@@ -195,9 +197,19 @@ class Matcher:
         return Outcome(fact, "absent")
 
 
+def _is_reversed(claimed: Fact, source: Fact) -> bool:
+    """Whether the two clauses are about one thing, which one says went up and the other down."""
+    ways = [(bool(each.clause & _UP), bool(each.clause & _DOWN)) for each in (claimed, source)]
+    subject = {term for term in claimed.clause - _UP - _DOWN if not term.startswith("=")}
+    opposite = sorted(ways) == [(False, True), (True, False)]
+    return claimed.kind == "number" and opposite and len(subject & source.clause) * 2 >= len(subject) > 0
+
+
 def _are_parallel(one: Match, other: Match) -> bool:
     """Whether two values have the same place in passages that are worded alike, yet are about different things."""
     first, second = ({term for term in each.passage.terms if term[0] != "="} for each in (one, other))
     before, after = (each.fact.beside if each.fact else frozenset() for each in (one, other))
     in_place = before == after or bool(before & after)
-    return in_place and not first < second and len(first & second) >= _PARALLEL * len(first | second)
+    clauses = [{term for term in each.fact.clause if term[0] != "="} if each.fact else set() for each in (one, other)]
+    alike = (len(a & b) >= _PARALLEL * len(a | b) > 0 for a, b in ((first, second), clauses))
+    return in_place and not first < second and any(alike)

@@ -26,6 +26,7 @@ _PROSE_FIELDS = {"text", "content", "body", "snippet", "excerpt"}
 _QUERY_FIELDS = {"q", "query", "keyword", "keywords", "search", "pattern", "question"}
 _TIME_FIELD = re.compile(r"(?:^| )(?:at|ts|time|timestamp|date|created|updated)$")
 _CATEGORIES = 12
+_STOPS = (".", "。")
 
 
 @dataclass(frozen=True, eq=False)
@@ -213,13 +214,25 @@ def _prose(text: str, base: Passage) -> Iterator[Passage]:
             or sum(bool(re.match(r"[^\w]|[A-Z\d]|\w+[:：=]", line)) for line in own[1:]) > len(own[1:]) / 2
         )
         paragraph = without_citations(block.text)
-        pieces = own if is_listing else [paragraph] if block.kind == "row" else sentences(paragraph)
+        pieces = own if is_listing else [paragraph] if block.kind == "row" else _statements(paragraph)
+        if is_listing and block.kind == "paragraph":
+            # Paragraphs of plain text are often a line each, with no blank line between them.
+            pieces = [piece for line in own for piece in (_statements(line) if line.endswith(_STOPS) else [line])]
         around = base.under(block.section + (f" {paragraph}" if len(pieces) > 1 and len(own) <= 8 else ""))
         uri = f"{base.uri}#L{block.first}-L{block.last}" if numbered else base.uri
         whole = paragraph if len(paragraph) <= 5 * MAX_PASSAGE_CHARS else ""
         for piece in pieces:
             for start in range(0, len(piece), MAX_PASSAGE_CHARS):
                 yield replace(around, uri=uri, text=piece[start : start + MAX_PASSAGE_CHARS], whole=whole)
+
+
+def _statements(paragraph: str) -> list[str]:
+    """Sentences, cut again at a semicolon with figures on both sides: the two halves are mostly about two things."""
+    found = []
+    for sentence in sentences(paragraph):
+        halves = re.split(r"(?<=；)|(?<=;) ", sentence)
+        found += halves if all(re.search(r"\d", half) for half in halves) else [sentence]
+    return found
 
 
 def _json(text: str) -> Any:
