@@ -148,8 +148,8 @@ def _files():
         "line.gz": endless,
         "document.gz": gzip.compress(b'[{"tool": "') + endless,
         "deep.json": '[{"tool":"a","params":' + "[" * 10**6 + "]" * 10**6 + "}]",
-        "torn.json": '{"history": [' + '"a line",' * 10**6,
-        "wide.csv": "a," * 20 * MB,
+        "torn.json": '{"history": [' + '"a line",' * 10**5,
+        "wide.csv": "a," * 2 * MB,
         "many.csv": "request,expected\n" + "a,b\n" * 1_000_001,
         "tall.xlsx": _tall_workbook(),
         **dict.fromkeys(("bomb.docx", "bomb.xlsx", "documents/bomb.docx"), bomb),
@@ -172,7 +172,7 @@ def _files():
         "documents/many/a.md": "A line.",
         "netops/inventory.csv": "name,ip,vendor,ssh_port,snmp_port\na,127.0.0.1,cisco_ios,0,0\n",
         "netops/alarms/a.log.gz": endless,
-        "netops/many/inventory.csv": "name,ip,vendor\n" + "".join(f"{n},127.0.0.1,h3c\n" for n in range(10**5)),
+        "netops/many/inventory.csv": "name,ip,vendor\n" + "".join(f"{n},127.0.0.1,h3c\n" for n in range(20_001)),
         "netops/aliases/rules.yaml": aliases,
     }
 

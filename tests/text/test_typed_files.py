@@ -43,6 +43,7 @@ def test_yaml_leaves_times_and_postcodes_as_typed():
     read = parse_yaml("{at: 12:30, zip: 01234, n: 0, x: 0.5, hex: 0x10, a: &a {k: 1}, b: {<<: *a}}", "f")
     assert read == {"at": "12:30", "zip": "01234", "n": 0, "x": 0.5, "hex": 16, "a": {"k": 1}, "b": {"k": 1}}
     assert parse_yaml(json.dumps({"n": 1, "face": "😀"}), "f")["n"] == 1
+    assert parse_yaml("{arguments:}", "f") == {"arguments": None}
 
 
 @pytest.mark.parametrize(

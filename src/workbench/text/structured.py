@@ -18,6 +18,7 @@ T = TypeVar("T")
 MAX_YAML_BYTES = 8 * 2**20
 MAX_YAML_NODES = 1_000_000
 MAX_YAML_DEPTH = 100
+_MOST_FOR_PYTHON = 500_000
 _BARE_TEMPLATE = re.compile(r"[:-] +\{\{")
 
 
@@ -49,10 +50,15 @@ def read_yaml(path: Path) -> Any:
 
 def parse_yaml(text: str, name: str) -> Any:
     """``name`` is for the error."""
-    # JSON is YAML too, but libyaml declines its escapes for an emoji.
-    loader = _PythonLoader if "\\ud" in text.lower() else _Loader
+    loader = _Loader
     try:
-        _refuse_excess(yaml.parse(text, loader), name)
+        try:
+            _refuse_excess(yaml.parse(text, loader), name)
+        except yaml.MarkedYAMLError:
+            # libyaml is several times faster, but declines a few things, such as {key:} and JSON's escaped emoji.
+            if len(text) > _MOST_FOR_PYTHON:
+                raise
+            _refuse_excess(yaml.parse(text, loader := _PythonLoader), name)
         return yaml.load(text, loader)
     except yaml.MarkedYAMLError as error:
         line = error.problem_mark.line if error.problem_mark else 0
