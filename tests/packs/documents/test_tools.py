@@ -193,4 +193,5 @@ def test_an_empty_folder_says_what_it_lacks(own, data):
 
 def test_the_probes_pass_on_the_sample_data(demo):
     grades = demo.checkup().to_frame()
-    assert grades.probes.sum() == grades.probes_passed.sum() == 8
+    probed = grades[grades.probes > 0]
+    assert len(probed) == 7 and set(probed.probes) == set(probed.probes_passed) == {3}
