@@ -58,6 +58,12 @@ def test_a_report_is_compared_with_the_one_before(demo):
     assert sorted(re.findall(r"ORD-\d+", settled)) == ["ORD-118", "ORD-120"]
 
 
+def test_a_report_names_the_sources_that_are_missing(own, data):
+    (data / "notes.md").write_text("The cache shipped on Monday.")
+    unread = own.run("weekly-report").answer.partition("could not be read")[2]
+    assert "- The data folder has no git repository." in unread and "ticket" in unread and "{" not in unread
+
+
 def test_a_changelog_agrees_with_git_log(own, data):
     def commit(path, message):
         (data / path).parent.mkdir(exist_ok=True)

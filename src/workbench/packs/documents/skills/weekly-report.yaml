@@ -85,8 +85,8 @@ steps:
     arguments:
       title: "{{ steps.template.headings.unread }}"
       items: >-
-        {{ steps.notes.skipped + (steps.closed.skipped if steps.closed else [{'text': errors.closed}])
-        + ([] if steps.commits else [{'text': errors.commits}]) }}
+        {{ steps.notes.skipped + (steps.closed.skipped if steps.closed else errors.closed)
+        + ([] if steps.commits else errors.commits) }}
   - id: file
     skill: finish-document
     arguments:
