@@ -98,6 +98,13 @@ def test_a_target_configuration_becomes_commands(campus):
     assert campus.call("assess_change", device_ip="sw-f2", target=target)["commands"] == ["vlan 40", " quit"]
 
 
+def test_a_sentence_that_quotes_a_command_masks_its_secret(campus):
+    check = campus.call("assess_change", device_ip="sw-f1", commands=[r"frobnicate password Typed\in8"])
+    assert "frobnicate password <masked:" in check["summary"] and "Typed" not in check["summary"]
+    failed = apply(campus, "sw-f1", ['frobnicate password "Typed in 8"'])
+    assert "frobnicate password <masked:" in failed["error"] and "Typed in 8" not in failed["error"]
+
+
 def test_history_takes_the_operators_own_backups(campus):
     folder = campus.data / "configs" / "sw-f3"
     [kept] = folder.iterdir()

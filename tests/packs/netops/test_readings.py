@@ -5,10 +5,12 @@ import pytest
 
 from workbench.core.errors import UsageError
 from workbench.packs.netops.devices import areas
+from workbench.packs.netops.devices.readings import read_load
 from workbench.packs.netops.devices.traffic import Sample, rates
 from workbench.packs.netops.lab.world import Lab
 from workbench.packs.netops.pacing import Pace
 from workbench.packs.netops.site import Site
+from workbench.packs.netops.vendors import Snmp
 from workbench.packs.serving import PackError
 
 
@@ -104,3 +106,13 @@ def test_fewer_requests_go_out_when_answers_come_late():
     with ThreadPoolExecutor() as thread:
         late, prompt = (thread.submit(asyncio.run, most_at_once(seconds)).result() for seconds in (3, 0.05))
     assert (late, prompt > 16) == (4, True)
+
+
+def test_a_load_given_as_text_is_read_or_left_out():
+    class Answering:
+        async def walk(self, device, columns, rows):
+            return {(1,): {"cpu_percent": "23.5 %", "memory_percent": "N/A"}, (2,): {"cpu_percent": 7}}
+
+    reading = read_load(Answering(), None, Snmp(cpu_percent="1.3.1", memory_percent="1.3.2"))
+    with ThreadPoolExecutor() as thread:
+        assert thread.submit(asyncio.run, reading).result() == {"cpu_percent": 23, "memory_percent": None}

@@ -6,6 +6,7 @@ import hmac
 import os
 import re
 import secrets
+from collections.abc import Iterable
 from pathlib import Path
 
 from filelock import FileLock
@@ -61,6 +62,13 @@ class Masker:
     def __call__(self, text: str) -> str:
         text = _PRIVATE_KEY.sub(lambda match: self._mask(match[0]), text)
         return "\n".join(map(self._line, text.split("\n")))
+
+    def quoting(self, sentence: str, lines: Iterable[str]) -> str:
+        """A sentence with those of ``lines`` that it quotes masked. As a whole, its "key is" would pass for a secret."""
+        for line in sorted(set(lines), key=len, reverse=True):
+            if line in sentence:
+                sentence = sentence.replace(line, self(line))
+        return sentence
 
     def _line(self, line: str) -> str:
         for pattern in () if _FREE_TEXT.match(line) else _SECRETS:

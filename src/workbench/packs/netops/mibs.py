@@ -14,7 +14,6 @@ SYSTEM = {
 PORT_STATE = {"name": _IF + "2", "admin": _IF + "7", "oper": _IF + "8"}
 PORT_DETAIL = {"speed_mbps": _IFX + "15", "description": _IFX + "18"}
 PORT_EXTRA = {"speed_bps": _IF + "5", "changed_ticks": _IF + "9"}
-SHORT_NAME = _IFX + "1"
 STATES = {1: "up", 2: "down", 3: "testing", 4: "unknown", 5: "dormant", 6: "not_present", 7: "lower_layer_down"}
 
 COUNTERS_64 = {"in_octets": _IFX + "6", "out_octets": _IFX + "10", "in_packets": _IFX + "7", "out_packets": _IFX + "11"}

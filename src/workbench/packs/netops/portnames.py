@@ -5,6 +5,8 @@ from __future__ import annotations
 import re
 
 _NAME = re.compile(r"(\d*[a-z][a-z-]*) ?(\d[\d/.:]*)")
+#: In the description of a port that leads toward the core.
+UPLINK = re.compile(r"uplink|core|dist|agg|上联|上行", re.IGNORECASE)
 _SHORT = {"ge": "gigabitethernet", "xge": "xgigabitethernet", "bagg": "bridge-aggregation"}
 
 

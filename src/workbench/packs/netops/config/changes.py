@@ -126,7 +126,9 @@ class Changes:
             outcome = "The device no longer answers, so it was NOT rolled back. Enter the rollback on its console."
         else:
             outcome = "The rollback was INCOMPLETE: see edits for what is left."
-        problem = '"'.join(self.mask(part) if n % 2 else part for n, part in enumerate((done.problem or "").split('"')))
+        # Besides what was sent, it may quote the device's own lines.
+        parts = self.mask.quoting(done.problem or "", map(str.strip, sent)).split('"')
+        problem = '"'.join(self.mask(part) if n % 2 else part for n, part in enumerate(parts))
         message = f"The change to {self.device.name} failed: {problem}. {outcome}"
         finding = {
             "subject": self.device.name,

@@ -153,9 +153,9 @@ class Impact:
 
     def _doubts(self) -> Iterator[Risk]:
         if unknown := self.unknown():
-            sentence = (
-                f"The check does not know {_few([f'{line!r}' for line in unknown])}, and cannot judge the effect."
-            )
+            # Quoted as typed, so that a secret among them is found and masked.
+            quoted = [f'"{line}"' for line in unknown]
+            sentence = f"The check does not know {_few(quoted)}, and cannot judge the effect."
             yield Risk("not_understood", sentence, unknown)
         new = [name for name in self.ports if name not in self.before.interfaces]
         if absent := [name for name in new if is_port(name) and re.search(r"/\d+$", name)]:

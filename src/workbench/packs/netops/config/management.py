@@ -11,10 +11,10 @@ from ipaddress import IPv4Address, IPv4Interface, IPv4Network
 
 from workbench.packs.netops.config import acls
 from workbench.packs.netops.config.tree import Configuration, value_of
+from workbench.packs.netops.portnames import UPLINK
 
 _ADDRESS = re.compile(r"ip address ([\d.]+) ([\d.]+)")
 _ROUTE = re.compile(r"ip route(?:-static)? ([\d.]+) ([\d.]+) (.+)|ip default-gateway (.+)")
-_UPLINK = re.compile(r"uplink|core|dist|agg|上联|上行", re.IGNORECASE)
 _VLAN_INTERFACE = re.compile(r"vlan\D*(\d+)", re.IGNORECASE)
 _DYNAMIC = ("router ", "ospf", "bgp ", "isis", "rip")
 _VRF = ("vrf forwarding", "ip vrf forwarding", "ip binding vpn-instance")
@@ -54,7 +54,7 @@ class Management:
         if self.vlan is None:
             return [name for name in self.upward if name in ports]
         carrying = [name for name in ports if self.vlan in self.before.carried(name)]
-        described = [name for name in carrying if _UPLINK.search(value_of(ports[name], "description") or "")]
+        described = [name for name in carrying if UPLINK.search(value_of(ports[name], "description") or "")]
         trunks = [name for name in carrying if any(map(self.before.cli.trunk.match, ports[name]))]
         return [name for name in carrying if name in self.upward] or described or trunks or carrying
 

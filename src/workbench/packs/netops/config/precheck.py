@@ -80,7 +80,7 @@ class Precheck:
                 "kind": risk.kind,
                 "severity": self.site.rules.severity(risk.kind),
                 "confidence": 0.7 if risk.kind in ("management_changed", "not_understood", "no_effect") else 1.0,
-                "summary": self._masked(risk.sentence),
+                "summary": self.mask.quoting(risk.sentence, map(str.strip, self._typed)),
                 "evidence": [
                     {"label": f"At {self.version}", "text": self.mask("\n".join(risk.evidence or self._typed))}
                 ],
@@ -126,13 +126,6 @@ class Precheck:
     @cached_property
     def _typed(self) -> list[str]:
         return written_out(self.blocks, self.before.cli)
-
-    def _masked(self, sentence: str) -> str:
-        # A sentence quotes whole commands. Masking the sentence itself would take "key is" for a secret.
-        for line in {line for block in self.blocks for line in block.lines}:
-            if line in sentence:
-                sentence = sentence.replace(line, self.mask(line))
-        return sentence
 
     def _circumstances(self) -> list[Risk]:
         risks = []

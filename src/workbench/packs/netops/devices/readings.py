@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from typing import TYPE_CHECKING
 
 from workbench.core.jsontext import Json
@@ -35,7 +36,10 @@ async def read_system(snmp: Snmp, device: Device) -> Json:
 async def read_load(snmp: Snmp, device: Device, where: vendors.Snmp) -> Json:
     """CPU and memory in percent, of the busiest board; None for what the device does not say."""
     columns = where.model_dump(exclude={"memory_row"}, exclude_none=True)
-    table = await snmp.walk(device, columns, rows=2)
+    table = {
+        index: {name: number for name, value in row.items() if (number := _number(value)) is not None}
+        for index, row in (await snmp.walk(device, columns, rows=2)).items()
+    }
     cpu = [int(row["cpu_percent"]) for row in table.values() if "cpu_percent" in row]
     memory: list[float] = []
     for index, row in table.items():
@@ -72,6 +76,12 @@ async def read_port(snmp: Snmp, device: Device, wanted: int | str) -> Json:
         raise DeviceError(device.name, "no_data", f"It has no port {wanted!r}. Its ports: {listed or 'none'}.")
     since = (int(row.get("ticks", 0)) - int(row.get("changed_ticks", 0))) % 2**32 // 100
     return _port(index, row) | {"seconds_in_state": since} | {name: row.get(name) for name in mibs.LOSSES}
+
+
+def _number(value: int | str) -> float | None:
+    """Some makes give a load as text, such as "23.5 %" or "N/A"."""
+    found = re.fullmatch(r"(\d+(?:\.\d+)?) ?%?", str(value))
+    return float(found[1]) if found else None
 
 
 def _port(index: int, row: Json) -> Json:

@@ -10,7 +10,7 @@ from datetime import datetime, timedelta
 from workbench.core.jsontext import Json
 from workbench.packs.netops.devices.areas import names
 from workbench.packs.netops.devices.evidence import AccessPoint, Alarm, Change, Edit, Reading
-from workbench.packs.netops.portnames import same_port
+from workbench.packs.netops.portnames import UPLINK, same_port
 from workbench.packs.netops.rules import Rules
 
 #: What a cause is called, to the kind whose severity it takes. Those that explain others come first.
@@ -27,7 +27,6 @@ _CAUSES = {
 }
 _CHANNEL = re.compile(r"(?<![\w-])channel(?: \d+mhz\S*)? (\d+)", re.IGNORECASE)
 _MOVED_TO = re.compile(r"(?:\bto|new\s?channel\w*|chan\w*\s*[=:])\D{0,12}(\d+)", re.IGNORECASE)
-_UPLINK = re.compile(r"uplink|core|dist|agg|上联|上行", re.IGNORECASE)
 # Clocks of devices and of the log server differ a little.
 _SKEW = timedelta(minutes=2)
 
@@ -161,7 +160,7 @@ class Triage:
             for problem in reading.problems:
                 evidence = [{"label": "Reading", "data": problem.data}]
                 evidence += [alarm.shown() for alarm in self._alarms(problem.kind, reading.device)]
-                on_path = _UPLINK.search(str(problem.data.get("description", ""))) or not behind
+                on_path = UPLINK.search(str(problem.data.get("description", ""))) or not behind
                 on_path = on_path or any(not point.port or same_port(point.port, problem.port) for point in behind)
                 if problem.kind == "cpu_high":
                     facts = {"share": problem.data.get("cpu_percent"), "limit": problem.data.get("limit")}

@@ -7,7 +7,6 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 
-MAX_FLOORS = 240
 CORE, CONTROLLER = "core-sw", "wlc"
 STAFF, GUESTS, WIRELESS, MANAGEMENT = 10, 20, 30, 99
 GATEWAY, OPERATORS = "192.0.2.254", "198.51.100.0/24"
