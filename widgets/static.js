@@ -1,6 +1,7 @@
 // What a static view gains where scripts run. It is a classic script, because modules do not load from every notebook.
 (() => {
   const FILTER_FROM_ROWS = 9;
+  const chinese = document.documentElement.lang.startsWith("zh");
   const collator = new Intl.Collator(undefined, { numeric: true });
   const detailOf = (row) => (row.nextElementSibling?.matches(".wb-detail") ? row.nextElementSibling : null);
 
@@ -51,7 +52,7 @@
       activate(header, () => sortBy(table, rows, header));
     }
     if (rows.length >= FILTER_FROM_ROWS) {
-      const label = document.documentElement.lang.startsWith("zh") ? "筛选" : "Filter rows";
+      const label = chinese ? "筛选" : "Filter rows";
       const input = Object.assign(document.createElement("input"), { type: "search", className: "wb-input", placeholder: label, ariaLabel: label });
       input.addEventListener("input", () => {
         wanted = input.value.trim().toLowerCase();
@@ -61,6 +62,8 @@
       toolbar.append(input);
       table.closest(".wb-frame").prepend(toolbar);
     }
+    const footer = table.parentElement.nextElementSibling;
+    if (chinese && footer) footer.textContent = footer.textContent.replace(/The first (\S+) of (\S+) rows/, "共 $2 行，显示前 $1 行");
     paint();
   }
 

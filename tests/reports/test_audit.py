@@ -21,6 +21,7 @@ FINDINGS = [
     {"subject": "<script>alert(1)</script>", "kind": "fake", "severity": "high", "summary": "Sold as the brand"},
     {"subject": "L-2", "kind": "fake", "severity": "high"},
     {"subject": "L-3", "kind": "fake", "severity": "low", "needs_review": True},
+    {"subject": "It holds 5.", "kind": "unsourced_claim", "severity": "low"},
 ]
 
 
@@ -63,6 +64,12 @@ def test_the_figures_equal_what_the_printed_expression_gives(wb):
         assert rate(tool["ok"].sum(), len(tool)) in shown.html
 
 
+def test_the_findings_equal_what_their_expression_gives(wb):
+    shown = wb.audit(WEEK).section("detections")
+    expression = re.search(r"<pre>(wb\.findings.*?)</pre>", shown.html)[1]
+    assert f"{len(eval(type(shown.html)(expression).unescape(), {'wb': wb}))} findings came up" in shown.text
+
+
 def test_refusals_and_false_alarms_are_counted(wb):
     audit = wb.audit(WEEK)
     assert "policy refused 1" in repr(audit.section("approvals"))
@@ -93,7 +100,9 @@ def test_the_report_hides_its_code_keeps_text_as_text_and_every_link_leads_somew
 
 def test_plain_papermill_writes_the_page_in_chinese(wb, tmp_path):
     template = bundled("notebooks") / "reports" / "weekly_audit.ipynb"
-    command = [sys.executable, "-m", "papermill", template, tmp_path / "run.ipynb", "--no-progress-bar"]
+    # Importing the workbench first only spares papermill seconds of its start.
+    papermill = "import workbench; from papermill.cli import papermill; papermill()"
+    command = [sys.executable, "-c", papermill, template, tmp_path / "run.ipynb", "--no-progress-bar"]
     for pair in {"home": wb.home, "week": WEEK, "language": "zh", "out": tmp_path}.items():
         command += ["-p", *pair]
     subprocess.run(command, check=True, capture_output=True)

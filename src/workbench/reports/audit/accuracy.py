@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from workbench.core.rates import counted, percent
+from workbench.core.rates import counted
 from workbench.evals.comparison import Comparison
 from workbench.evals.history import History
 from workbench.reports.audit.parts import Action, Section, Urgency, Week
@@ -19,9 +19,10 @@ def accuracy(week: Week) -> Section:
     title = say("Tool selection", "工具选择")
     history = History(week.store, week.period.earlier(_HISTORY_WEEKS).bounds[0], end, zone=week.period.zone)
     latest = {label: runs[-1] for label, runs in history.series.items() if runs[-1].created_at >= start}
+    chart = history_chart(history, say("Accuracy, with 95% interval", "准确率及 95% 区间"))
     if not latest:
         line = say("No evaluation ran this week.", "本周没有运行评测。")
-        return Section("accuracy", title, line, history_chart(history) or None)
+        return Section("accuracy", title, line, chart or None)
 
     changes = history.changes_since(start)
     worse = {label: change for label, change in changes.items() if change.regressed}
@@ -37,7 +38,7 @@ def accuracy(week: Week) -> Section:
     columns = say.columns(
         "Cases and selector|Accuracy|Errors|Against before|Run", "用例与选择器|准确率|出错|与此前相比|运行"
     )
-    body = [kit.table(rows, columns), history_chart(history), [_broken(*pair, say) for pair in worse.items()]]
+    body = [kit.table(rows, columns), chart, [_broken(*pair, say) for pair in worse.items()]]
     actions = []
     for label, change in worse.items():
         broken, fixed = len(change.broken), len(change.fixed)
@@ -58,8 +59,8 @@ def _change(change: Comparison | None, say: Words) -> object:
         "unchanged": kit.badge(say("no clear change", "无明显变化")),
         "inconclusive": kit.badge(say("too few scored", "有效用例不足"), "warn"),
     }[change.outcome]
-    sign = "−" if change.delta < 0 else "+"
-    return kit.join(badge, " ", kit.muted(f"{sign}{percent(abs(change.delta))}, p = {change.p_value:.2g}"))
+    points = f"{100 * change.delta:+.1f} {say('points', '个百分点')}"
+    return kit.join(badge, " ", kit.muted(f"{points}, p = {change.p_value:.2g}"))
 
 
 def _broken(label: str, change: Comparison, say: Words) -> kit.Markup:

@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     import pandas as pd
 
 _MOST_LISTED = 8
+_MOST_KINDS = 15
 _RAISED = ("high", "medium")
 
 
@@ -28,18 +29,25 @@ def detections(week: Week) -> Section:
         f"共有 {len(now):,} 项发现，其中 {len(high):,} 项为高危（上周共 {len(before):,} 项）。",
     )
     counts = before["kind"].value_counts()
+    kinds = sorted(now.groupby("kind"), key=lambda pair: -len(pair[1]))
     rows = [
-        [kind, *(int((group["severity"] == each).sum()) for each in SEVERITIES), len(group), counts.get(kind, 0)]
-        for kind, group in sorted(now.groupby("kind"), key=lambda pair: -len(pair[1]))
+        [
+            kind,
+            *(int((group["severity"] == each).sum()) for each in SEVERITIES),
+            len(group),
+            counts.get(kind, 0),
+            week.links.to(group["trace_id"], 1),
+        ]
+        for kind, group in kinds[:_MOST_KINDS]
     ]
-    columns = say.columns("Kind|High|Medium|Low|Info|All|The week before", "类型|高|中|低|提示|合计|上周")
+    columns = say.columns("Kind|High|Medium|Low|Info|All|The week before|Trace", "类型|高|中|低|提示|合计|上周|轨迹")
     open_high = high[high["verdict"].isna()]
     body = [
-        kit.table(rows, columns, most=12),
+        kit.table(rows, columns, total=len(kinds)),
         _quality(week, now, before),
         not open_high.empty
         and [kit.el("h3", say("High, with no verdict", "尚未判定的高危发现")), _listed(week, open_high)],
-        week.source("findings"),
+        week.source("findings", f"kind not in {list(CLAIM_KINDS)}"),
     ]
     text = say(
         f"Review the {counted(len(open_high), 'high-severity finding')} with no verdict, in %findings.",

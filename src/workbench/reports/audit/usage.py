@@ -142,7 +142,7 @@ def _tool_table(week: Week, now: pd.DataFrame, before: pd.DataFrame) -> kit.Mark
         success = el("span", "↓ " * fell, say.rate(row["ok"], row["calls"]), cls="wb-toned wb-bad" if fell else None)
         rows.append(
             [
-                el("span", tool, style="overflow-wrap:anywhere"),
+                el("div", tool, cls="wb-tool-name"),
                 _beside(f"{row['calls']:,}", f"{was['calls']:,}" if was else "0", row["calls"]),
                 _beside(success, was and percent(was["ok"] / was["calls"]), row["ok"] / row["calls"]),
                 _beside(kit.duration(row["median"]), was and kit.duration(was["median"]), row["median"]),
@@ -158,7 +158,7 @@ def _tool_table(week: Week, now: pd.DataFrame, before: pd.DataFrame) -> kit.Mark
 
 
 def _beside(figure: object, earlier: object, sort: float) -> Cell:
-    grey = el("span", earlier or "–", cls="wb-muted", style="display:inline-block;min-width:4.1em")
+    grey = el("span", earlier or "–", cls="wb-muted wb-before")
     return Cell(kit.join(figure, " ", grey), sort if sort == sort else -1)
 
 
@@ -175,7 +175,7 @@ def _failures(week: Week) -> kit.Markup | None:
         example = group[group["error"].fillna("") == message]
         rows.append(
             [
-                group["tool"].iloc[0],
+                el("div", group["tool"].iloc[0], cls="wb-tool-name"),
                 group["error_kind"].iloc[0],
                 _beside(f"{count:,}", f"{before.get(key, 0):,}", count),
                 kit.shorten(str(message), 240),
