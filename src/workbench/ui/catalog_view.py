@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections import Counter
 from collections.abc import Sequence
 from inspect import cleandoc
@@ -21,6 +22,8 @@ STATIC_TOOLS = 600
 #: A larger catalog's static form leaves the parameters out, to keep the notebook small.
 DETAILED_TOOLS = 80
 
+#: Where a docstring's sentence was broken to fit its source file.
+_WRAPPED = re.compile(r"(?<=.{59}[^\n.:])\n(?=[a-z]+\b(?!:))")
 EFFECT_TONES: dict[Effect, kit.Tone] = {"read": "neutral", "write": "warn", "destructive": "bad"}
 _COLUMNS = (Column("name", "Tool", "34%"), Column("effect", "Effect", "104px"), Column("description", "Description"))
 
@@ -53,7 +56,8 @@ def effect_badge(tool: Tool) -> Markup:
 
 
 def description(tool: Tool) -> Markup:
-    return kit.prose(cleandoc(tool.description[:20_000]) or kit.muted("This tool has no description."))
+    text = _WRAPPED.sub(" ", cleandoc(tool.description[:20_000]))
+    return kit.prose(text or kit.muted("This tool has no description."))
 
 
 def servers_sentence(states: Sequence[ServerState]) -> str:

@@ -20,12 +20,12 @@ STATIC_STEPS = 200
 #: The columns that follow a step's number or time.
 STEP_CELLS = (
     Column("status", "Status", "92px"),
-    Column("tool", "Tool", "25%"),
+    Column("tool", "Tool", "27%"),
     Column("arguments", "Arguments", sortable=False),
     Column("result", "Result", sortable=False),
     Column("duration_ms", "Duration", "82px", number=True),
 )
-TRACE_COLUMNS = (Column("step", "#", "54px"), *STEP_CELLS, Column("started_at", "Timeline", "13%"))
+TRACE_COLUMNS = (Column("step", "#", "54px"), *STEP_CELLS, Column("started_at", "Timeline", "11%"))
 
 _KIND_TAGS = {"read_resource": "read", "get_prompt": "prompt", "model": "model", "skill": "skill", "note": "note"}
 
@@ -139,6 +139,7 @@ def step_cells(step: Step, depth: int = 0) -> list[object]:
         step.kind in _KIND_TAGS and el("span", _KIND_TAGS[step.kind], cls=f"wb-kind wb-kind-{step.kind}"),
         " ",
         _tool_name(step),
+        cls="wb-step-name",
         style=f"padding-left:{min(depth - 1, 6) * 14 + 2}px" if depth else None,
         title=step.tool,
     )
@@ -196,8 +197,8 @@ def _part(label: str, content: Markup) -> Markup:
 def _tool_name(step: Step) -> Markup:
     server, dot, bare_name = (step.tool or "").partition(".")
     if dot and step.kind in ("call_tool", "get_prompt", "approval"):
-        return join(kit.muted(server, dot), el("span", bare_name, cls="wb-name"))
-    return join(step.tool)
+        return el("span", kit.muted(server, dot), el("span", bare_name, cls="wb-name"), cls="wb-qualified")
+    return el("span", step.tool)
 
 
 def _outcome(step: Step) -> Markup:
@@ -209,7 +210,8 @@ def _outcome(step: Step) -> Markup:
         # While a model writes, its latest words are the news.
         streaming = step.status == "running" and len(step.result) > 40
         return el("i", "…" + step.result[-40:] if streaming else kit.shorten(step.result))
-    return kit.code(kit.preview(step.result))
+    summary = step.result.get("summary") if isinstance(step.result, dict) else None
+    return join(kit.shorten(summary)) if summary and isinstance(summary, str) else kit.code(kit.preview(step.result))
 
 
 def _spending(trace: Trace) -> str | None:
