@@ -8,6 +8,7 @@ import sys
 import time
 from importlib.resources import files
 
+import psutil
 import pytest
 
 from workbench import Workbench
@@ -92,7 +93,8 @@ def wb(folder):
                 folder, {"mcpServers": {"net": {"command": sys.executable, "args": serve, "env": ENV}}}
             ) as wb:
                 assert len(wb.tools)
-                while "Listening at" not in log.read_text():
+                # It says that it is listening some time before it is.
+                while not psutil.Process(simulator.pid).net_connections("udp"):
                     assert simulator.poll() is None, log.read_text()
                     time.sleep(0.1)
                 yield wb
