@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections import Counter
 from dataclasses import dataclass
+from datetime import datetime
 from typing import TYPE_CHECKING, Any
 
 from workbench.agent.skills.skill import Skill
@@ -82,6 +83,8 @@ def _typed(row: Row, name: str, schema: Json) -> Any:
         return row.as_number(name)
     if kind == "boolean":
         return row.as_boolean(name)
+    if kind == "string" and isinstance(value, datetime):
+        return str(value)
     return row.text(name) if kind == "string" and not isinstance(value, str) else value
 
 
@@ -91,4 +94,6 @@ def _spelled(row: Row, name: str, value: Any, schema: Json) -> Any:
         return int(value)
     if schema.get("format") == "date" and (day := row.as_day(name)):
         return day.isoformat()
+    if schema.get("type") == "string" and isinstance(row.values[name], datetime):
+        return row.text(name)
     return value
