@@ -1,16 +1,20 @@
 """Recall, false alarms and CPU time of the logo detector, beside SIFT with RANSAC on the same scenes.
 
-    python benchmarks/brand_logos.py --data DIR
+    python benchmarks/brand_logos.py --data DIR [DIR ...]
 
 DIR holds logos/BRAND.png, the scenes, and labels.jsonl with a line a scene: image, brand (null for none), tier, and box
-as left, top, right, bottom. A find counts when it names the brand and its box overlaps the label's by half.
+as left, top, right, bottom. A find counts when it names the brand and its box overlaps the label's by half. Each
+folder is searched for its own marks, and the counts are added up. The baseline is slow, and sees every eleventh scene.
 """
 
 import argparse
 import json
+import os
 import time
 from collections import Counter
 from pathlib import Path
+
+os.environ["OPENBLAS_NUM_THREADS"] = "1"
 
 import cv2
 import numpy as np
@@ -51,34 +55,45 @@ def sift_detector(logos):
     return find
 
 
-def measure(name, find, folder, labels):
-    found, total, alarms, spent = Counter(), Counter(), 0, 0.0
-    for label in labels:
+def own_detector(logos):
+    marks = [enrol(brand, image) for brand, image in logos.items()]
+    return lambda image: detect(image, marks)
+
+
+def measure(detector, folder, every):
+    """Counts of scenes, of finds and of seconds. A wrong brand is one that is named in a scene with another's mark."""
+    find = detector({path.stem: Image.open(path).convert("RGB") for path in sorted((folder / "logos").glob("*.png"))})
+    counts = Counter()
+    for label in map(json.loads, (folder / "labels.jsonl").read_text().splitlines()[::every]):
         image = Image.open(folder / label["image"]).convert("RGB")
         start = time.process_time()
         matches = list(find(image))
-        spent += time.process_time() - start
-        total[label["tier"]] += 1
-        if label["brand"] is None:
-            alarms += bool(matches)
-        else:
-            own = (match["box"] for match in matches if match["brand"] == label["brand"])
-            found[label["tier"]] += any(overlap(box, label["box"]) >= 0.5 for box in own)
-    print(f"{name}: {spent / len(labels):.2f} s an image; false alarms {rate(alarms, total.pop('negative', 0))}")
-    for tier, count in total.items():
-        print(f"  {tier}: {rate(found[tier], count)}")
+        counts.update({"seconds": time.process_time() - start, "scenes": 1})
+        own = [match["box"] for match in matches if match["brand"] == label["brand"]]
+        outcomes = {"wrong brand" if label["brand"] else "false alarms": len(own) < len(matches)}
+        if label["brand"]:
+            outcomes[label["tier"]] = any(overlap(box, label["box"]) >= 0.5 for box in own)
+        counts.update(outcomes.items())
+    return counts
+
+
+def show(name, counts):
+    print(f"{name}: {counts['seconds'] / counts['scenes']:.2f} s an image", flush=True)
+    for kind in sorted({key[0] for key in counts if isinstance(key, tuple)}):
+        print(f"  {kind}: {rate(counts[kind, True], counts[kind, True] + counts[kind, False])}", flush=True)
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--data", type=Path, required=True)
-    folder = parser.parse_args().data
+    parser.add_argument("--data", type=Path, nargs="+", required=True)
+    folders = parser.parse_args().data
     cv2.setNumThreads(1)
-    logos = {path.stem: Image.open(path).convert("RGB") for path in sorted((folder / "logos").glob("*.png"))}
-    labels = [json.loads(line) for line in (folder / "labels.jsonl").read_text().splitlines()]
-    marks = [enrol(brand, image) for brand, image in logos.items()]
-    measure(f"detect_logo, {len(marks)} marks", lambda image: detect(image, marks), folder, labels)
-    measure("SIFT with RANSAC", sift_detector(logos), folder, labels)
+    counts = Counter()
+    for folder in folders:
+        show(f"detect_logo, {folder.name}", own := measure(own_detector, folder, 1))
+        counts += own
+    show("detect_logo, in all", counts)
+    show("SIFT with RANSAC", sum((measure(sift_detector, folder, 11) for folder in folders), Counter()))
 
 
 if __name__ == "__main__":

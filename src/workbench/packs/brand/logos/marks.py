@@ -3,36 +3,57 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, field
-from functools import cached_property
+from typing import NamedTuple
 
 import cv2
 import numpy as np
 from PIL import Image
 
 from workbench.core.errors import UsageError
-from workbench.packs.brand.logos.patches import Array, Pyramid, describe, frame_of
+from workbench.packs.brand.logos.aligning import Aligner
+from workbench.packs.brand.logos.patches import Array, Pyramid, describe, frames_of, linear_parts
 
 #: Marks are kept with their longer side this long, inside a margin.
 SIDE, MARGIN = 192, 48
 TURNS = 36
-#: How many spots are kept on the mark, and as many beside it.
-SPOTS = 48
-_MOST_PARTS = 7
+#: The least length of a mark in a picture, in pixels.
+SHORTEST = 26
+_MOST_PARTS = 9
+
+
+class Pose(NamedTuple):
+    """How placements show a mark. The three distortions are 0 for one that is only moved, turned and enlarged."""
+
+    #: Of its longer side, in pixels.
+    length: Array
+    thickness: Array
+    slant: Array
+    taper: Array
+    #: Whether it is turned by 35 degrees or less.
+    upright: Array
+
+    @property
+    def is_plausible(self) -> Array:
+        """Whether a photograph could show it so."""
+        plausible: Array = (self.length > SHORTEST) & (self.thickness < 0.55) & (self.slant < 0.5) & (self.taper < 0.45)
+        return plausible
 
 
 @dataclass(frozen=True, eq=False)
 class Mark:
+    """In its own units, a mark's centre is the origin and its longer side runs from -1 to 1."""
+
     brand: str
-    #: 1 on the mark and 0 off it.
+    #: 1 on the mark and 0 off it, and the map from its units to those pixels.
     shape: Array
-    #: A frame for each part in each turn, and what the mark looks like through it.
-    frames: Array
+    to_shape: Array
+    #: Half of its width and height.
+    half: Array
+    #: By turn and part: the map from the mark to the part's unit disc, and what the mark looks like there.
+    to_parts: Array
     looks: Array
-    #: The frame of the whole mark, and its look.
-    whole: Array
-    whole_look: Array
-    #: Columns of x, y and 1: first the spots on the mark, then those beside it.
-    spots: Array
+    coarse: Aligner
+    fine: Aligner
     _blurs: dict[int, Array] = field(default_factory=dict)
 
     def blurred(self, sigma: float) -> Array:
@@ -42,42 +63,42 @@ class Mark:
             self._blurs[step] = cv2.GaussianBlur(self.shape, (0, 0), 2 ** (step / 4))
         return self._blurs[step]
 
-    @cached_property
-    def inverse_frames(self) -> Array:
-        return np.linalg.inv(self.frames)
+    def corners(self, placements: Array) -> Array:
+        """Where the corners of its box are: for each placement, four rows of x and y."""
+        x, y = self.half
+        placed = np.array([[-x, -y, 1], [x, -y, 1], [x, y, 1], [-x, y, 1]], np.float32) @ placements.swapaxes(-1, -2)
+        corners: Array = placed[..., :2] / placed[..., 2:]
+        return corners
 
-    @cached_property
-    def corners(self) -> Array:
-        right, bottom = self.shape.shape[1] - MARGIN, self.shape.shape[0] - MARGIN
-        return np.array([[MARGIN, MARGIN], [right, MARGIN], [right, bottom], [MARGIN, bottom]], np.float32)
+    def pose(self, placements: Array) -> Pose:
+        linear = linear_parts(placements)
+        # As complex numbers: where a step along its longer side goes, and a step across it.
+        right, down = (linear[:, 0] + 1j * linear[:, 1]).T
+        along, across = (right, down / 1j) if self.half[0] >= self.half[1] else (down / 1j, right)
+        ratio = across / along
+        return Pose(
+            2 * abs(along),
+            np.abs(np.log(np.maximum(ratio.real, 1e-3))),
+            np.abs(ratio.imag) * self.half.min() ** 0.75,
+            np.abs(placements[:, 2, :2] / placements[:, 2, 2:]) @ self.half,
+            along.real > 0.82 * abs(along),
+        )
 
 
 def enrol(brand: str, image: Image.Image) -> Mark:
     shape = _shape(brand, image)
-    whole = frame_of(cv2.findNonZero((shape > 0.5).astype(np.uint8)))
-    if whole is None:
+    inked = np.argwhere(shape > 0.5)[:, ::-1].astype(np.int32)
+    if not len(inked) or not len(whole := frames_of([inked])):
         raise UsageError(f"The logo of {brand} is too thin to recognise.")
+    height, width = shape.shape
+    to_shape = np.array([[SIDE / 2, 0, (width - 1) / 2], [0, SIDE / 2, (height - 1) / 2], [0, 0, 1]], np.float32)
+    half = (np.array([width, height], np.float32) - 2 * MARGIN) / SIDE
     angles = np.linspace(0, 2 * np.pi, TURNS, endpoint=False)
     turns = np.array([[[np.cos(a), -np.sin(a), 0], [np.sin(a), np.cos(a), 0], [0, 0, 1]] for a in angles], np.float32)
-    frames = np.concatenate([part @ turns for part in _parts(shape, whole)])
-    pyramid = Pyramid(np.dstack([shape * 128, shape * 0, shape * 0]))
-    looks, whole_look = describe(pyramid, frames), describe(pyramid, whole[None])[0]
-    return Mark(brand, shape, frames, looks, whole, whole_look, _spots(shape))
-
-
-def _spots(shape: Array) -> Array:
-    """Spread evenly, and clear of the edges, so that a placement a little off still gets most of them right."""
-    inked = (shape > 0.5).astype(np.uint8)
-    depth, gap = (cv2.distanceTransform(each, cv2.DIST_L2, 3) for each in (inked, 1 - inked))
-    chosen = []
-    for allowed in (depth >= min(6, np.median(depth[depth > 0])), (gap >= 3) & (gap <= 12)):
-        points = np.argwhere(allowed)[:, ::-1]
-        distance, at = np.full(len(points), np.inf), 0
-        for _ in range(SPOTS):
-            chosen.append([*points[at], 1])
-            distance = np.minimum(distance, np.hypot(*(points - points[at]).T))
-            at = int(distance.argmax())
-    return np.array(chosen, np.float32).T
+    frames = _parts(shape, whole[0]) @ turns[:, None]
+    looks = describe(Pyramid(np.dstack([shape * 128, shape * 0, shape * 0]).astype(np.uint8)), frames.reshape(-1, 3, 3))
+    coarse, fine = Aligner(shape, to_shape, half, 200, 0.08), Aligner(shape, to_shape, half, 560, 0.035)
+    return Mark(brand, shape, to_shape, half, np.linalg.inv(frames) @ to_shape, looks, coarse, fine)
 
 
 def _shape(brand: str, image: Image.Image) -> Array:
@@ -102,16 +123,15 @@ def _shape(brand: str, image: Image.Image) -> Array:
     return np.pad(np.clip(resized, 0, 1), MARGIN).astype(np.float32)
 
 
-def _parts(shape: Array, whole: Array) -> list[Array]:
+def _parts(shape: Array, whole: Array) -> Array:
     """The whole, then its largest pieces and holes, also as they run together when the mark is small."""
-    found = []
-    for blur, level in ((0.5, 0.5), (2.5, 0.3)):
+    outlines: list[Array] = []
+    for blur, level in ((0.5, 0.5), (2.5, 0.3), (5, 0.3)):
         mask = (cv2.GaussianBlur(shape, (0, 0), blur) > level).astype(np.uint8)
-        outlines, _ = cv2.findContours(mask, cv2.RETR_LIST, cv2.CHAIN_APPROX_SIMPLE)
-        found += [frame for outline in outlines if (frame := frame_of(outline)) is not None]
+        outlines += cv2.findContours(mask, cv2.RETR_LIST, cv2.CHAIN_APPROX_SIMPLE)[0]
     parts = [whole]
-    for frame in sorted(found, key=lambda frame: -np.linalg.det(frame)):
+    for frame in sorted(frames_of(outlines), key=lambda frame: -np.linalg.det(frame)):
         size = np.sqrt(np.linalg.det(frame))
-        if size > 0.12 * np.sqrt(np.linalg.det(whole)) and all(np.abs(frame - p).max() > 0.15 * size for p in parts):
+        if size > 0.12 * np.sqrt(np.linalg.det(whole)) and all(np.abs(frame - p).max() > 0.2 * size for p in parts):
             parts.append(frame)
-    return parts[:_MOST_PARTS]
+    return np.array(parts[:_MOST_PARTS])
