@@ -64,7 +64,7 @@ class Masker:
         return "\n".join(map(self._line, text.split("\n")))
 
     def quoting(self, sentence: str, lines: Iterable[str]) -> str:
-        """A sentence with those of ``lines`` that it quotes masked. As a whole, its "key is" would pass for a secret."""
+        """Mask those of ``lines`` that a sentence quotes. In the sentence itself, "key is" would pass for a secret."""
         for line in sorted(set(lines), key=len, reverse=True):
             if line in sentence:
                 sentence = sentence.replace(line, self(line))
