@@ -123,8 +123,7 @@ def _marked(group: list[Json]) -> Markup:
 
 
 def _data(data: object) -> Markup:
-    flat = isinstance(data, dict) and len(data) <= 12 and not any(isinstance(v, dict | list) for v in data.values())
-    if flat and isinstance(data, dict):
+    if isinstance(data, dict) and len(data) <= 12 and not any(isinstance(v, dict | list) for v in data.values()):
         return kit.facts({words(name): kit.shorten(str(value), 300) for name, value in data.items()})
     if isinstance(data, list) and data and all(isinstance(row, dict) and len(row) <= 6 for row in data):
         return kit.table(data, most=20)

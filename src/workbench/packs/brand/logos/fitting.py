@@ -17,7 +17,7 @@ _SECTORS = 4
 _VIEW, _PAD = 68, 7
 _CHANNELS = np.array([1, 2, 2], np.float32) / 40
 _BLACK = np.array([0, 128, 128], np.float32) * _CHANNELS
-#: The log-odds that a fit is the mark, by logistic regression on labelled scenes, in the order of ``fit``'s signs.
+#: The log-odds that a fit is the mark, by logistic regression on labelled scenes. ``fit`` names what is weighed.
 _WEIGHTS, _NEEDED = np.array([13.9, 13.8, 5.0, -15.7, 7.1, -5.0, -10.2]), 32.3
 
 
@@ -52,6 +52,14 @@ class _View:
         """The mark in a picture that is blurred by this many pixels."""
         shape = self._mark.blurred(SIDE / 2 * max(0.7 / self._unit, blur / self._scale))
         return cv2.warpAffine(shape, (self.to_view @ np.linalg.inv(self._mark.to_shape))[:2], self.size)
+
+    def interior(self) -> Array:
+        """The pixels that lie well inside the mark's hull."""
+        inked = (self.shape > 0.4 * self.shape.max()).astype(np.uint8)
+        hull = cv2.fillConvexPoly(np.zeros_like(inked), cv2.convexHull(np.argwhere(inked)[:, ::-1].astype(np.int32)), 1)
+        depth = cv2.distanceTransform(hull, cv2.DIST_L2, 3)
+        interior: Array = depth > 0.3 * depth.max()
+        return interior
 
     def correlation(self, shape: Array, likeness: Array) -> float:
         """On the mark and near it."""
@@ -94,23 +102,27 @@ def fit(pyramid: Pyramid, rough: Fit) -> Fit:
             tried = (placement, likeness), (moved, view.likeness(moved))
             placement, likeness = max(tried, key=lambda each: view.correlation(view.shape, each[1]))
     shape = max(view.shape, view.drawn(1.6), key=lambda shape: view.correlation(shape, likeness))
-    worst, astray, outline = _edges(shape, likeness)
+    edge, along = _edges(shape, likeness)
+    agreed = along**3 * edge
     pose = mark.pose(placement[None])
     # Chance draws many plain shapes, so a mark with little outline for its size must fit better.
-    signs = (
-        *(rough.score, view.correlation(shape, likeness), worst, astray),
-        *(np.log(outline / max(view.size)), np.log(mark.half.min()), pose.thickness[0]),
-    )
-    return Fit(mark, placement, float(_WEIGHTS @ signs - _NEEDED - (not pose.upright[0])))
+    detail, astray = np.log(edge.sum() / 8 / max(view.size)), edge[along < 0.5].sum() / edge.sum()
+    tone, worst = view.correlation(shape, likeness), _worst_sectors(agreed, edge)
+    score = _WEIGHTS @ (rough.score, tone, worst, astray, detail, np.log(mark.half.min()), pose.thickness[0])
+    # Many marks share a ring or a square, and only what is inside it tells them apart.
+    inside = view.interior() + 0.03
+    score -= 20 * max(0, 0.65 - (agreed * inside).sum() / (edge * inside).sum())
+    return Fit(mark, placement, float(score - _NEEDED - (not pose.upright[0])))
 
 
-def _edges(shape: Array, likeness: Array) -> tuple[float, float, float]:
-    """How the edges' directions agree in the worst sectors, the share of the outline that is astray, and its length."""
+def _edges(shape: Array, likeness: Array) -> tuple[Array, Array]:
+    """The strength of the shape's edges, and how far the picture's run the same way, from 0 to 1."""
     (sx, sy), (lx, ly) = ((cv2.Sobel(each, -1, 1, 0), cv2.Sobel(each, -1, 0, 1)) for each in (shape, likeness))
     own, seen = cv2.magnitude(sx, sy), cv2.magnitude(lx, ly)
-    along = np.maximum((sx * lx + sy * ly) / (own * np.maximum(seen, 0.35 * own) + 1e-6), 0)
-    agreed, edge = (
-        cv2.resize(each, (_SECTORS, _SECTORS), interpolation=cv2.INTER_AREA) for each in (along**3 * own, own)
-    )
+    return own, np.maximum((sx * lx + sy * ly) / (own * np.maximum(seen, 0.35 * own) + 1e-6), 0)
+
+
+def _worst_sectors(agreed: Array, edge: Array) -> float:
+    agreed, edge = (cv2.resize(each, (_SECTORS, _SECTORS), interpolation=cv2.INTER_AREA) for each in (agreed, edge))
     edged = edge > 0.25 * edge.mean()
-    return np.sort(agreed[edged] / edge[edged])[:3].mean(), own[along < 0.5].sum() / own.sum(), own.sum() / 8
+    return float(np.sort(agreed[edged] / edge[edged])[:3].mean())
