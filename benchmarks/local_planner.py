@@ -32,6 +32,10 @@ def arguments(results):
     return ", ".join(f"{count} {word}" for word, count in tally.items())
 
 
+def complete(call, tools):
+    return call.arguments.keys() >= set(tools[call.name].input_schema.get("required", ()))
+
+
 def compare(wb, name, cases, part=slice(None)):
     runs = (wb.evaluate(cases, progress=False, **way) for way in ({"selector": "hybrid"}, {"model": "local"}))
     router, local = (run.results[part] for run in runs)
@@ -40,6 +44,9 @@ def compare(wb, name, cases, part=slice(None)):
         if pairs:
             shares = (sum(each.correct == wanted for each in side) / len(side) for side in zip(*pairs, strict=True))
             print(f"{name:18}{kind:16}{len(pairs):6}", *(f"{share:7.3f}" for share in shares), flush=True)
+    if idle := [result for result in local if not result.case.expected]:
+        sent = sum(any(complete(call, each.case.offered(wb.tools)) for call in each.answer.calls) for each in idle)
+        print(f"{'':18}with every required argument, so that a call would be made: {sent / len(idle):.3f}")
     return local
 
 

@@ -24,7 +24,7 @@ _CURRENCIES = {"$": "USD", "dollar": "USD", "€": "EUR", "£": "GBP", "pound": 
 
 def names(request: str) -> list[Mention]:
     """Capitalised words in English, and in Chinese what the dictionary knows as a place, a person or a body."""
-    found = []
+    found: list[Mention] = []
     for match in _NAME.finditer(request):
         start, words = match.start(), match[0].split(" ")
         opens = _SENTENCE_START.search(request[max(0, start - 8) : start]) is not None and not words[0].isupper()
@@ -52,7 +52,7 @@ def is_object(mention: Mention, request: str) -> bool:
 def currencies(request: str) -> list[Mention]:
     """Read as ISO codes. Only a parameter that wants a currency asks for these."""
     codes, pattern = _currencies()
-    found = []
+    found: list[Mention] = []
     for match in pattern.finditer(request):
         code = codes.get(match[1]) or codes.get(match[1].casefold())
         # "$20 in US dollars" names one currency.

@@ -228,7 +228,7 @@ def _prose(text: str, base: Passage) -> Iterator[Passage]:
 
 def _statements(paragraph: str) -> list[str]:
     """Sentences, cut again at a semicolon with figures on both sides: the two halves are mostly about two things."""
-    found = []
+    found: list[str] = []
     for sentence in sentences(paragraph):
         halves = re.split(r"(?<=；)|(?<=;) ", sentence)
         found += halves if all(re.search(r"\d", half) for half in halves) else [sentence]
