@@ -33,7 +33,7 @@ class _Table:
         self._codes = np.zeros(sys.maxunicode + 1, np.uint32)
 
     def apply(self, text: str) -> str:
-        converted = _decode(self._codes.take(code_points(text)))[0]
+        converted = _decode(self._codes.take(code_points(text)).data)[0]
         if "\0" not in converted:
             return converted
         for character in set(text):
