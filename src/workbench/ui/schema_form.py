@@ -56,8 +56,9 @@ def _control(field: Field, depth: int) -> tuple[Any, _Reader]:
     default = field.schema.get("default")
     if choices := field.choices or ([True, False] if field.type == "boolean" else []):
         unset = "" if default is None else f"{spelled(default)} (default)"
-        dropdown = ipywidgets.Dropdown(options=[(unset, None), *((spelled(choice), choice) for choice in choices)])
-        return dropdown, lambda: dropdown.value
+        # An option whose value is None is never shown as chosen.
+        dropdown = ipywidgets.Dropdown(options=[(unset, ""), *((spelled(choice), choice) for choice in choices)])
+        return dropdown, lambda: dropdown.value if dropdown.index else None
     if field.type == "array" and field.item.choices:
         options = [(spelled(choice), choice) for choice in field.item.choices]
         several = ipywidgets.SelectMultiple(options=options, rows=min(len(options), 5))

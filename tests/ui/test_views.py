@@ -1,0 +1,43 @@
+import pytest
+
+from workbench import WorkbenchError
+from workbench.core.catalog import Tool
+from workbench.core.trace import Step
+from workbench.ui import kit
+from workbench.ui.catalog_view import description
+from workbench.ui.schema_form import SchemaForm
+from workbench.ui.trace_view import step_cells
+
+SCHEMA = {
+    "properties": {
+        "size": {"enum": ["small", "large"], "default": "small"},
+        "gift": {"type": "boolean"},
+        "count": {"type": "integer"},
+    },
+    "required": ["count"],
+}
+
+
+def test_a_form_shows_its_defaults_and_sends_only_what_was_entered():
+    form = SchemaForm(SCHEMA)
+    assert form.controls["size"].label == "small (default)"
+    with pytest.raises(WorkbenchError, match="Fill in count"):
+        form.arguments()
+    form.controls["count"].value, form.controls["gift"].value = "0", False
+    assert form.arguments() == {"count": 0, "gift": False}
+
+
+def test_markup_escapes_text_and_drops_a_link_that_runs_code():
+    made = kit.el("a", ["<b>", (None, False, 0)], iter(["\ud800"]), kit.Markup("<i>"), href="javascript:x", title='"')
+    assert made == '<a title="&#34;">&lt;b&gt;0\ufffd<i></a>'
+
+
+def test_a_row_previews_the_summary_of_a_result_as_text():
+    step = Step("t", 1, "call_tool", 0, "shop.stock", result={"rows": [], "summary": "<b>None left"}, status="ok")
+    assert step_cells(step)[3] == "&lt;b&gt;None left"
+
+
+def test_a_wrapped_sentence_is_joined_and_a_list_of_arguments_is_not():
+    long = "Count the units of a product that are left in the warehouse, in any size"
+    shown = description(Tool("shop", "stock", f"{long}\nor colour.\n{long}\nsku: its code"))
+    assert "any size or colour.\nCount" in shown and "any size\nsku: its code" in shown
