@@ -61,7 +61,7 @@ def test_an_analyst_triages_with_the_keyboard_and_takes_the_selection_away(lab):
     view.locator("tr[data-id=f-03]").click()
     keys.press("a")
     expect(view).to_contain_text("All 11 ticked")
-    assert notebook.evaluate("len(explorer.to_frame())") == 11
+    notebook.expect_value("len(explorer.to_frame())", 11)
     keys.press("f")
     expect(status).to_have_text("Dismissed 11 findings.")
     assert len(notebook.evaluate(JUDGED)) == 14
@@ -72,7 +72,7 @@ def test_an_analyst_triages_with_the_keyboard_and_takes_the_selection_away(lab):
 
     keys.type("xjx")
     expect(view).to_contain_text("2 ticked")
-    assert notebook.evaluate("list(explorer.to_frame().id)") == ["f-03", "f-05"]
+    notebook.expect_value("list(explorer.to_frame().id)", ["f-03", "f-05"])
     with lab.page.expect_download() as download:
         view.get_by_role("button", name="CSV").click()
     rows = list(csv.DictReader(io.StringIO(download.value.path().read_text("utf-8-sig"))))

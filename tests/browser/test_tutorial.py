@@ -42,7 +42,7 @@ def test_the_first_tutorial(lab, tab):
     table.get_by_label("Status").select_option("")
     table.get_by_role("columnheader", name="Duration").click()
     expect(table.get_by_role("columnheader", name="Duration")).to_have_attribute("aria-sort", "ascending")
-    assert notebook.evaluate("table.to_frame()['duration_ms'].is_monotonic_increasing")
+    notebook.expect_value("table.to_frame()['duration_ms'].is_monotonic_increasing", True)
 
     notebook.run(*range(place_of("table.to_frame"), place_of("%mcp disconnect") + 1))
     expect(notebook.output(place_of("%report"))).to_contain_text("5 calls went to 3 tools")

@@ -222,6 +222,13 @@ class Notebook:
         assert reply["status"] == "ok", reply
         return json.loads(bytes.fromhex(reply["data"]["text/plain"].strip("'")))
 
+    def expect_value(self, expression, wanted):
+        """For what the page shows at once, and tells the kernel a moment later."""
+        deadline = time.monotonic() + WAIT_MS / 1000
+        while (found := self.evaluate(expression)) != wanted:
+            assert time.monotonic() < deadline, found
+            self.page.wait_for_timeout(_POLL_MS)
+
     def save(self):
         """Save, and return what was saved."""
         self.page.evaluate(f"{_PANEL}.context.save()")
