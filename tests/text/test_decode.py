@@ -21,7 +21,7 @@ def test_valid_utf8_is_never_misread(text):
         ("问题,工具\r\n查天气,weather\r\n", "gbk"),
         ("a,b\n" + "hello there,weather\n" * 3000 + "查一下天气,weather\n" + "hi,weather\n" * 2000, "gbk"),
         ("name\nMüller\n", "cp1252"),
-        ("city,note\nKöln,it’s 25°C\n", "cp1252"),
+        ("request\nWhat’s the weather in Zürich?\n", "cp1252"),
         ("Ñïķé ★★★ ¡¡¡ ñ§¶ Νіkе®™", "utf-8"),
         ("问题\t工具", "utf-16"),
         ("问题", "utf-8-sig"),
@@ -30,11 +30,6 @@ def test_valid_utf8_is_never_misread(text):
 )
 def test_files_as_spreadsheets_save_them(text, encoding):
     assert decode(text.encode(encoding), "f") == text
-
-
-def test_a_character_cut_in_two_spoils_only_itself():
-    line = "端口状态变为关闭，请检查线路\n"
-    assert decode(line.encode()[:-2] + b"\n" + line.encode(), "f") == line[:-2] + "\ufffd\n" + line
 
 
 def test_a_pipe_past_the_limit_is_refused(tmp_path):

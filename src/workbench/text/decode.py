@@ -10,8 +10,6 @@ from workbench.core.errors import UsageError
 
 MAX_BYTES = 256 * 2**20
 _ENCODINGS = ["utf_8", "utf_16", "utf_32", "gb18030", "cp1252"]
-#: An accent and the letter after it are also a Chinese character. Real Chinese has bytes that this finds.
-_CHINESE = re.compile(rb"[\x81-\xfe](?:[\x80-\xfe]|\d[\x81-\xfe]\d)")
 _LOOKALIKES = {
     "(?m)^```": "Remove the {} lines around it",
     "(?m)^ *\t": "Indent with spaces, not tabs",
@@ -24,16 +22,10 @@ def decode(data: bytes | bytearray, name: str) -> str:
     """Text saved as UTF-8, UTF-16, GBK or Windows-1252. ``name`` is for the error."""
     from charset_normalizer import from_bytes
 
-    encodings = [name for name in _ENCODINGS if name != "gb18030" or _CHINESE.search(data)]
     # No threshold: the text may be as messy as it likes (disguised brands are); only the encoding is in question.
-    matches = from_bytes(data, cp_isolation=encodings, preemptive_behaviour=False, threshold=math.inf)
+    matches = from_bytes(data, cp_isolation=_ENCODINGS, preemptive_behaviour=False, threshold=math.inf)
     # Bytes are hardly ever valid UTF-8 by accident, so that reading wins however odd it looks.
     match = min(matches, key=lambda m: (m.encoding != "utf_8", m.chaos, _ENCODINGS.index(m.encoding)), default=None)
-    if match is None or not match.encoding.startswith("utf"):
-        # A log that cuts its lines short cuts characters in two, and is UTF-8 all the same.
-        text = data.decode("utf-8-sig", "replace")
-        if text.count("\ufffd") * 10 < len(text) - len(text.encode("ascii", "ignore")):
-            return text
     if match is None:
         raise UsageError(f"{name} is not text in a known encoding. Save it as UTF-8.")
     return str(match)
