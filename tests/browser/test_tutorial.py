@@ -1,5 +1,7 @@
 """The first tutorial, as an analyst goes through it."""
 
+from pathlib import Path
+
 import nbformat
 from nbconvert import HTMLExporter
 from playwright.sync_api import expect
@@ -48,6 +50,14 @@ def test_the_first_tutorial(lab, tab):
     expect(notebook.output(place_of("%report"))).to_contain_text("5 calls went to 3 tools")
     expect(notebook.output(scores).locator(".wb-chart .main-svg").first).to_be_visible()
     assert lab.errors == []
+
+    audit = tab(next(Path(notebook.evaluate("wb.home / 'reports'")).glob("weekly-audit-*.html")))
+    expect(audit.page.locator(".wb-chart .main-svg").first).to_be_visible()
+    # A4 paper, less its margins.
+    audit.page.set_viewport_size({"width": 688, "height": 1000})
+    audit.page.emulate_media(media="print")
+    assert audit.page.evaluate("document.documentElement.scrollWidth") == 688
+    assert audit.requests == audit.errors == []
 
     notebook.reopen()
     expect(notebook.output(steps).locator("table.wb-table").first).to_contain_text("算了不说了")
