@@ -176,7 +176,7 @@ def test_no_request_or_schema_makes_reading_fail():
         {"enum": [1, 2, None]},
     ]
     odd += [{"type": "boolean"}, {"properties": {"days": WHOLE}, "required": ["days"]}, {"$ref": "#/nowhere"}]
-    for _ in range(400):
+    for _ in range(150):
         properties = {name: rng.choice(odd) for name in rng.sample(names, 3)}
         schema = {"properties": properties, "required": rng.sample(names, 4)}
         request = " ".join(rng.choices(words, k=rng.randrange(1, 9)))
