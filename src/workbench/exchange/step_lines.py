@@ -112,7 +112,8 @@ class StepLines:
         return step
 
     def _trace_id(self, line: Json) -> str:
-        if (given := line.get("trace_id")) and given == self._named:
+        given = line.get("trace_id")
+        if self._named and given == self._named:
             return self._named
         if given not in (None, ""):
             self._named = values.identifier(given, "trace_id")
