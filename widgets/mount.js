@@ -21,7 +21,7 @@ function keepListening(widget) {
   const tendChildren = () => widget.get("children")?.forEach(keepListening);
   widget.on("change:children", tendChildren);
   tendChildren();
-  if (widget.get("_model_module") !== "anywidget") return;
+  if (widget.get("_model_module") !== "anywidget" || !widget._handle_comm_msg) return;
   const plainly = Object.getPrototypeOf(widget.constructor.prototype)._handle_comm_msg;
   widget.comm.on_msg((message) => widget._handle_comm_msg(message).catch(() => plainly.call(widget, message)));
   widget._handle_comm_msg({ content: { data: {} } }).catch(() => widget.comm?.send({ method: "request_state" }, {}));
