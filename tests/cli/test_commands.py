@@ -45,6 +45,7 @@ def test_wrong_use_says_what_to_write(cli, tmp_path, monkeypatch, words, said):
 def test_a_mistyped_home_is_warned_of(cli, tmp_path):
     assert "does not exist" in cli("verify", "--home", tmp_path / "typo").stderr
     assert not cli("verify", "--home", tmp_path).stderr
+    assert not cli("verify", "--json", "--home", tmp_path / "new").stderr
 
 
 def test_a_saved_catalog_holds_no_secret(bench, cli, tmp_path):

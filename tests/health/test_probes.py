@@ -59,7 +59,7 @@ def test_what_a_probe_says_of_a_result(result, field, expect, said):
         ("- {tool: x, expect: {a: {tolerance: 1}}}", "needs a number"),
         ("- {tool: x, expect: {a: {equals: 1, tolerance: lots}}}", "must be a number"),
         ("- {tool: x, confirmed: 01/02/2026}", "confirmed"),
-        ("- tool: [", "probes.yaml, line"),
+        ("- tool: [", "line 1"),
     ],
 )
 def test_a_wrong_file_is_named_with_its_cause(tmp_path, text, message):

@@ -22,6 +22,7 @@ home_option = click.option(
     help="The workspace. Default: WORKBENCH_HOME, else the nearest workspace upward, else here.",
 )
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
+_READING = ("checkup", "due", "export", "findings", "prune", "report", "tools", "verify")
 
 
 def open_workbench(home: Path | None) -> Workbench:
@@ -29,8 +30,9 @@ def open_workbench(home: Path | None) -> Workbench:
     with collection_paused():
         from workbench.app import Workbench
 
-    workbench = click.get_current_context().with_resource(Workbench(home))
-    if not workbench.home.exists():
+    context = click.get_current_context()
+    workbench = context.with_resource(Workbench(home))
+    if context.info_name in _READING and not context.params.get("as_json") and not workbench.home.exists():
         # A scheduled job with a mistyped folder would otherwise pass every check, on an empty store.
         click.echo(f"Warning: {workbench.home} does not exist, so this is a new, empty workspace.", err=True)
     return workbench
