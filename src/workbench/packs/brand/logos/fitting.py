@@ -112,6 +112,9 @@ def fit(pyramid: Pyramid, rough: Fit) -> Fit:
     # Many marks share a ring or a square, and only what is inside it tells them apart.
     inside = view.interior() + 0.03
     score -= 20 * max(0, 0.65 - (agreed * inside).sum() / (edge * inside).sum())
+    # A clear, square-on view with a piece of the outline astray is another shape, as an O is beside a Q.
+    if pose.thickness[0] + pose.slant[0] + pose.taper[0] < 0.1:
+        score -= 100 * max(0, astray - 0.03 - 0.7 * (1 - tone))
     return Fit(mark, placement, float(score - _NEEDED - (not pose.upright[0])))
 
 

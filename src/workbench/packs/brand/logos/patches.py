@@ -23,7 +23,7 @@ _STEPS = np.linspace(-_REACH, _REACH, _SAMPLES, dtype=np.float32)
 _GRID = np.stack([*np.meshgrid(_STEPS, _STEPS), np.ones((_SAMPLES, _SAMPLES), np.float32)]).reshape(3, -1)
 _ROUND = np.clip((_REACH - np.hypot(_GRID[0], _GRID[1])) * 8, 0, 1).reshape(_SAMPLES, _SAMPLES)
 #: Lightness counts for less than hue, since shade and texture change it.
-_CHANNELS = np.array([[1, 4, 4]], np.float32)
+_CHANNELS = np.array([[1, 8, 8]], np.float32)
 #: Edges weaker than this, squared, are noise.
 _NOISE = 24.0**2
 _MOMENTS = itemgetter("m00", "m10", "m01", "mu20", "mu11", "mu02")

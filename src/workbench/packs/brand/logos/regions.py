@@ -9,7 +9,7 @@ import numpy as np
 
 from workbench.packs.brand.logos.patches import Array, frames_of
 
-_MOST_REGIONS = 750
+_MOST_REGIONS = 1050
 _SHORTEST_OUTLINE = 36
 _JOIN = np.ones((3, 3), np.uint8)
 
@@ -65,6 +65,9 @@ def _by_lightness(half: Array) -> Iterator[Array]:
     yield from (_either_side(smooth, 0)[0], *_either_side(smooth, 50), *_either_side(smooth, 100))
     local = _against_surroundings(light)
     yield from (*map(_closed, _either_side(local, 14)), *_either_side(local, 30))
+    # Thin strokes, whatever lies round them.
+    for kind in (cv2.MORPH_TOPHAT, cv2.MORPH_BLACKHAT):
+        yield _closed(cv2.threshold(cv2.morphologyEx(light, kind, np.ones((5, 5))), 30, 1, cv2.THRESH_BINARY)[1])
     edges = cv2.transform(cv2.morphologyEx(half, cv2.MORPH_GRADIENT, _JOIN[:2, :2]), np.array([[0.5, 1, 1]]))
     for level in (14, 40):
         yield cv2.threshold(edges, level, 1, cv2.THRESH_BINARY)[1]
