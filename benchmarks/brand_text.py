@@ -28,9 +28,9 @@ def lines(path):
 
 
 def cpu_seconds(work, texts):
-    """The best of fifteen passes."""
+    """The best of as many passes as fit in a second, and at least five."""
     times = []
-    for _ in range(15):
+    while len(times) < 5 or sum(times) < 1:
         start = time.process_time()
         for text in texts:
             work(text)
