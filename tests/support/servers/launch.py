@@ -58,11 +58,14 @@ class HttpServer:
 
     def start(self):
         self.stop()
-        # Bound here, so that a client may connect at once and is answered when the server is ready.
         with socket.create_server(("127.0.0.1", self.port)) as listener:
             self.port = listener.getsockname()[1]
             command = [sys.executable, HERE / "general.py", "--listen", str(listener.fileno()), *self.flags]
             self.process = subprocess.Popen(command, pass_fds=[listener.fileno()])
+        # A client that waited too long for its first answer would take the server for an older one.
+        with socket.create_connection(("127.0.0.1", self.port), 120) as first:
+            first.sendall(b"HEAD /ready HTTP/1.0\r\n\r\n")
+            first.recv(1)
         return self
 
     def stop(self):
