@@ -15,6 +15,7 @@ import sqlite3
 import tempfile
 import time
 from concurrent.futures import ProcessPoolExecutor
+from itertools import islice
 from pathlib import Path
 
 from workbench import Workbench
@@ -74,12 +75,37 @@ def timed(work, repeats=1):
     return tuple(map(min, zip(*times, strict=True)))
 
 
+def in_turns(works, repeats):
+    """The least CPU seconds of each. They take turns, so that a change in the machine's speed meets them all."""
+    return map(min, zip(*([timed(work)[1] for work in works] for _ in range(repeats)), strict=True))
+
+
+def bare_import(log):
+    """Parsing each line and inserting it under the same two indexes, with no checks, redaction, traces or hashes."""
+    with tempfile.TemporaryDirectory() as folder, log.open("rb") as lines:
+        db = sqlite3.connect(Path(folder, "bare.db"))
+        db.executescript(
+            "PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL; PRAGMA cache_size = -48000;"
+            "CREATE TABLE steps (trace_id, step, action, ts, ok, tool, params, result, ms, UNIQUE (trace_id, step));"
+            "CREATE INDEX by_time ON steps (ts);"
+        )
+        while batch := [json.loads(line).values() for line in islice(lines, 4000)]:
+            rows = ([json.dumps(value) if isinstance(value, dict) else value for value in row] for row in batch)
+            with db:
+                db.executemany("INSERT INTO steps VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)", rows)
+        db.close()
+
+
 def importing(home, log, count):
     with Workbench(home) as wb:
         wall, cpu = timed(lambda: wb.import_traces(log))
         assert wb.store.query("SELECT count(*) FROM steps") == [(count,)]
     peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
-    return f"import: {count / wall:,.0f} steps/s ({count / cpu:,.0f} per CPU second), peak {peak:.0f} MB"
+    bare = count / timed(lambda: bare_import(log))[0]
+    return (
+        f"import: {count / wall:,.0f} steps/s ({count / cpu:,.0f} per CPU second), peak {peak:.0f} MB; "
+        f"bare json and sqlite3: {bare:,.0f} steps/s"
+    )
 
 
 def opening(home, small):
@@ -102,14 +128,8 @@ def week(home):
         select = f"SELECT {columns}, origin, error, attempts, parent FROM steps WHERE started_at >= {since}"
         import pandas as pd
 
-        ours, rows, frame = (
-            timed(work, 5)[1]
-            for work in (
-                lambda: wb.steps(since),
-                lambda: db.execute(select).fetchall(),
-                lambda: pd.read_sql(select, db),
-            )
-        )
+        works = (lambda: wb.steps(since), lambda: db.execute(select).fetchall(), lambda: pd.read_sql(select, db))
+        ours, rows, frame = in_turns(works, 7)
         count = len(wb.steps(since))
     return (
         f"a week's wb.steps(), {count:,} rows: {ours:.3f} CPU s; {ours / rows:.2f} times fetchall ({rows:.3f}), "
