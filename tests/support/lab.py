@@ -8,11 +8,12 @@ import shutil
 import subprocess
 import sys
 import time
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
 import nbformat
+import psutil
 
 WAIT_MS = 90_000
 VIEWPORT = {"width": 1280, "height": 1100}
@@ -86,8 +87,13 @@ def jupyter_lab(folder):
             time.sleep(0.1)
         yield Server(json.loads(found[0].read_text())["url"], token, root)
     finally:
+        # JupyterLab can hang while it shuts down on a busy machine.
+        family = [lab := psutil.Process(process.pid), *lab.children(recursive=True)]
         process.terminate()
-        process.wait(60)
+        for left in psutil.wait_procs(family, 20)[1]:
+            with suppress(psutil.NoSuchProcess):
+                left.kill()
+        process.wait()
 
 
 class Lab:
