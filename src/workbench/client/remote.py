@@ -2,10 +2,8 @@
 
 from __future__ import annotations
 
-import ssl
 from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager
-from functools import cache
 from typing import Any
 
 import httpx2
@@ -15,6 +13,7 @@ from mcp.client.streamable_http import streamable_http_client
 from workbench.client.process import MAX_MESSAGE_BYTES
 from workbench.client.request import CURRENT
 from workbench.config.servers import ServerConfig, Transport
+from workbench.config.tls import tls_context
 
 
 @asynccontextmanager
@@ -34,7 +33,7 @@ async def remote_transport(
         return httpx2.AsyncClient(
             headers=config.headers,
             auth=auth,
-            verify=_trust(),
+            verify=tls_context(),
             # Each request has its own timeout, and a stream may rightly be silent for hours.
             timeout=httpx2.Timeout(30, read=None, pool=None),
             event_hooks={"response": [observe]},
@@ -51,12 +50,6 @@ async def remote_transport(
         ) as streams,
     ):
         yield streams
-
-
-@cache
-def _trust() -> ssl.SSLContext:
-    # Loading the certificates is most of what a new client costs.
-    return httpx2.create_ssl_context()
 
 
 class _Watched(httpx2.AsyncByteStream):

@@ -9,9 +9,10 @@ import anthropic
 import httpx2
 
 from workbench.config.models import ModelSettings, Price
+from workbench.config.tls import tls_context
 from workbench.core.errors import UsageError
 from workbench.core.jsontext import Json
-from workbench.models.base import Model, OnText, tls_context
+from workbench.models.base import Model, OnText
 from workbench.models.content import plain_content
 from workbench.models.toolset import Toolset
 from workbench.models.turn import Prompt, Stop, ToolCall, ToolResult, Turn, Usage

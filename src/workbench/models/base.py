@@ -6,11 +6,9 @@ import asyncio
 import os
 import random
 import re
-import ssl
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
-from functools import lru_cache
 
 from workbench.config.models import ModelSettings, Price
 from workbench.core.catalog import Tool
@@ -27,18 +25,6 @@ OnText = Callable[[str], None]
 _FIRST_WAIT = 0.5
 _LONGEST_WAIT = 60.0
 _CONTEXT_FULL = re.compile(r"prompt is too long|context[ _](length|size|window)", re.IGNORECASE)
-
-
-def tls_context() -> ssl.SSLContext:
-    """One for all clients: loading the certificates takes longer than the rest of a run's own work."""
-    return _tls_context(os.environ.get("SSL_CERT_FILE"), os.environ.get("SSL_CERT_DIR"))
-
-
-@lru_cache(maxsize=1)
-def _tls_context(*_: str | None) -> ssl.SSLContext:
-    import httpx2
-
-    return httpx2.create_ssl_context()
 
 
 class Model(ABC):

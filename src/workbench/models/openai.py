@@ -10,9 +10,10 @@ from dataclasses import dataclass, field
 import openai
 
 from workbench.config.models import ModelSettings, Price
+from workbench.config.tls import tls_context
 from workbench.core.errors import UsageError
 from workbench.core.jsontext import Json, dumps, loads
-from workbench.models.base import Model, OnText, tls_context
+from workbench.models.base import Model, OnText
 from workbench.models.content import plain_content
 from workbench.models.tokens import estimate_tokens
 from workbench.models.turn import Prompt, Stop, ToolCall, ToolResult, Turn, Usage
