@@ -90,6 +90,48 @@ def test_a_reversed_change_and_a_neighbours_figure_are_contradicted():
     assert not claim_of("华南区下降了3%，华东区增长12.5%。", sales).flagged
 
 
+SIGNED = (
+    "ops.read",
+    {},
+    {
+        "sales": {"region": "north", "change_percent": -3.5},
+        "freezer": {"temperature": -18.4, "humidity": 41.5},
+        "account": {"balance": -120.75},
+        "notes": "Exports fell 7.2% last year. 华南区利润同比-6.8%。配送需要3天-5天。冷库温度为零下22.5度。",
+    },
+)
+
+
+@pytest.mark.parametrize(
+    ("answer", "flagged"),
+    [
+        ("Sales in the north changed -3.5%.", False),
+        ("Sales in the north fell 3.5%.", False),
+        ("Sales in the north are down, by 3.5%.", False),
+        ("The freezer temperature is minus 18.4.", False),
+        ("The freezer temperature is 18.4 below zero.", False),
+        ("The account balance is –$120.75.", False),
+        ("The account is overdrawn by $120.75.", False),
+        ("Exports were at -7.2% last year.", False),
+        ("华南区利润同比下降 6.8%。", False),
+        ("配送最多需要5天。", False),
+        ("冷库温度为-22.5度。", False),
+        ("Sales in the north changed 3.5%.", True),
+        ("Sales in the north rose 3.5%, while exports fell.", True),
+        ("The freezer temperature is 18.4.", True),
+        ("The freezer temperature fell to 18.4.", True),
+        ("The freezer humidity is -41.5.", True),
+        ("The freezer humidity is minus 41.5.", True),
+        ("The account balance is $120.75.", True),
+        ("华南区利润同比增长 6.8%。", True),
+        ("冷库温度为22.5度。", True),
+    ],
+)
+def test_a_minus_sign_is_kept_or_put_into_words(answer, flagged):
+    claim = claim_of(answer, SIGNED)
+    assert claim.verdict == ("contradicted" if flagged else "supported"), claim.reason
+
+
 def test_a_misquotation_and_a_wrong_citation_are_flagged():
     assert claim_of('The team agreed to "keep the cache off for every region".').verdict == "contradicted"
     assert claim_of("Checkout latency fell to 310 ms [step 1].").flagged

@@ -10,6 +10,7 @@ from typing import Any, Literal
 
 from workbench.agent.provenance import dates
 from workbench.agent.provenance.numbers import Quantity, quantities
+from workbench.agent.provenance.signs import may_be_negative
 from workbench.text.redact import PLACEHOLDER
 from workbench.text.tokenize import HAN, has_chinese, search_terms
 
@@ -43,6 +44,8 @@ class Fact:
     #: The terms of its clause; and the words directly beside it, each also with a mark of its side.
     clause: frozenset[str] = frozenset()
     beside: frozenset[str] = frozenset()
+    #: The text that it was read from, and where its clause starts and ends there.
+    within: tuple[str, int, int] = ("", 0, 0)
 
     @property
     def key(self) -> str:
@@ -62,6 +65,9 @@ class Fact:
         if self.kind != source.kind:
             return self._is_part_of(source)
         if self.kind == "number":
+            opposite = (self.value.value < 0) != (source.value.value < 0)
+            if opposite and self.value.agrees_with(source.value, -1):
+                return self._may_be_negative or source._may_be_negative or self.value.agrees_with(source.value)
             return bool(self.value.agrees_with(source.value))
         if self.kind == "id":
             hashes = _HASH.fullmatch(self.value) and _HASH.fullmatch(source.value)
@@ -75,6 +81,11 @@ class Fact:
         if self.kind == "number":
             return bool(self.value.comparable(source.value))
         return self.kind != "id" or _shape(self.value) == _shape(source.value)
+
+    @property
+    def _may_be_negative(self) -> bool:
+        text, low, high = self.within
+        return not self.value.signed and may_be_negative(text, self.start, text[low:high])
 
     def _is_part_of(self, source: Fact) -> bool:
         if self.kind == "id":
@@ -119,10 +130,12 @@ def read(text: str, *, quotes: bool = False) -> tuple[list[Fact], frozenset[str]
             text[start:end],
             start,
             value,
-            frozenset(clauses[bisect_right(cuts, start) - 1]),
+            frozenset(clauses[clause]),
             _beside(rest, start, end),
+            (text, cuts[clause], cuts[clause + 1]),
         )
         for kind, start, end, value in found
+        for clause in [bisect_right(cuts, start) - 1]
     ]
     if quotes:
         said = [(match.start() + 1, match[0][1:-1]) for match in _QUOTE.finditer(text)]

@@ -44,7 +44,8 @@ def _any_of(spellings: dict[str, object] | dict[str, float]) -> str:
 
 _UNIT = _any_of(dict.fromkeys(_UNITS))
 _NUMBER = re.compile(
-    r"(?:(?<![\dA-Za-z%)])(?P<sign>[-+−]))?(?:(?P<digits>\d{1,3}(?:,\d{3})+(?!\d)(?:\.\d+)?|\d{1,30}(?:\.\d+)?(?:e[-+]\d\d?)?)"
+    r"(?:(?:(?<![\dA-Za-z%)\0-])(?P<sign>[-+−–－])|(?<!or )(?<!\d )(?P<minus>\b[Mm]inus |零下 ?))[$¥€£]?)?"
+    r"(?:(?P<digits>\d{1,3}(?:,\d{3})+(?!\d)(?:\.\d+)?|\d{1,30}(?:\.\d+)?(?:e[-+]\d\d?)?)"
     rf"|(?i:\b(?P<words>(?:{_TENS.replace(' ', '|')})[- ](?:{'|'.join(_ONES.split()[1:10])})|{'|'.join(_WORDS)})\b)"
     rf"|(?<![第这那每几数上下])(?P<percent>百分之)?(?P<chinese>[一二两三四五六七八九十][零一二两三四五六七八九十百千]{{0,8}})"
     rf"(?(percent)|(?=[万亿]?(?:{_COUNTERS}))))"
@@ -80,7 +81,8 @@ class Quantity:
             return not source.value.is_integer()
         return source.dimension != "share"
 
-    def agrees_with(self, source: Quantity) -> bool:
+    def agrees_with(self, source: Quantity, sign: int = 1) -> bool:
+        """With a ``sign`` of -1, whether it agrees with the opposite of ``source``."""
         if self.dimension and source.dimension:
             if self.dimension != source.dimension:
                 return False
@@ -94,10 +96,7 @@ class Quantity:
             readings = [source.value / 100]
         else:
             readings = [source.value]
-        # "Fell by 5" reports a change of -5.
-        return any(
-            self.admits(reading if self.signed else abs(reading), exactly=bool(source.bound)) for reading in readings
-        )
+        return any(self.admits(sign * reading, exactly=bool(source.bound)) for reading in readings)
 
     def admits(self, value: float, *, exactly: bool = False) -> bool:
         """``exactly`` is for a source that is itself a limit or an estimate, which must not be moved further."""
@@ -129,13 +128,22 @@ def quantities(text: str) -> Iterator[tuple[int, int, Quantity]]:
             # "One of them" and 一个 are articles more often than counts.
             if value == 1 and not found["scale"] and not dimension:
                 continue
+            if value == 0 and before.endswith(("below ", "above ", "sub-")):
+                continue
         scale = _SCALES.get(found["scale"], 1)
         bound: Bound = "min" if found["more"] else next((b for b, cue in _BOUNDS.items() if cue.search(before)), "")
         if text.startswith("左右", found.end()):
             bound = "about"
-        value *= scale * (-1 if found["sign"] in ("-", "−") else 1)
+        sign = "" if _ends_a_range(found, before) else found["sign"] or found["minus"] or ""
+        value *= scale * (1 if sign in ("", "+") else -1)
         dimension = "share" if found["percent"] else dimension
-        yield *found.span(), Quantity(value, rounding * scale, dimension, size, bool(found["sign"]), bound)
+        yield *found.span(), Quantity(value, rounding * scale, dimension, size, bool(sign), bound)
+
+
+def _ends_a_range(found: re.Match[str], before: str) -> bool:
+    """In 3天-5天 and 10°-20° the dash follows a number in the same unit."""
+    unit = found["sign"] and found["digits"] and re.search(r"\d ?([^\s\d,，;；、]{1,3})$", before)
+    return bool(unit and found.string[found.end("digits") :].lstrip().startswith(unit[1]))
 
 
 def _chinese(numeral: str) -> int:
