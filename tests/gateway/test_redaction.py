@@ -46,6 +46,21 @@ def test_ordinary_figures_stay(text):
     assert Redactor(b"key").text(text) == text
 
 
+@pytest.mark.parametrize(
+    "text",
+    [
+        "reset my password please",
+        "I typed my password 5 times",
+        "not that password again!",
+        "she changed her password 2026-03-12.",
+        "forgot password https://example.com/r1",
+        "kubectl get secret db-creds-v2",
+    ],
+)
+def test_talk_of_a_password_stays(text):
+    assert Redactor(b"key").text(text) == text
+
+
 def test_a_placeholder_is_never_sent_to_a_tool(wb):
     stored = wb.trace(wb.call("mirror", {"value": PRIVATE[0]}).trace_id).steps[0]
     assert wb.call("mirror", stored.arguments).error_kind == "invalid_arguments"

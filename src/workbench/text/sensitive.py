@@ -20,6 +20,11 @@ class Shape(NamedTuple):
 _SECRET_WORD = r"(?:pass(?:word|wd|phrase)|secret(?:[_-]?(?:access[_-]?)?key)?|(?:api|private|access)[_-]?key|token)"
 _PAGING = r"(?:page|next|continuation|cursor|progress|sync)[_-]?token"
 _DIGITS = re.compile(r"\d{3}")
+#: Six characters or more with a digit or a symbol among them, and not a mask, a path, a URL or a name like db-creds-2.
+_NO_WORD = (
+    r"(?![<\[/]|\$\{|\w{1,9}://|[a-z\d]{1,32}(?:[-.][a-z\d]{1,32}){1,8}[.,;]?(?![!-~]))"
+    r"(?=[!#-&(-\[\]-~]{0,64}?(?:\d|[@#$%^&*!][A-Za-z]))[!#-&(-\[\]-~]{6,256}+(?![^\s\"'\\])"
+)
 _START, _END = r"(?<![\dA-Za-z])(?<!\d\.)", r"(?![\dA-Za-z])"
 
 #: A field whose value is a secret whatever it looks like.
@@ -59,12 +64,13 @@ SHAPES = (
     ),
     Shape(
         "secret",
-        # The commands that give a network device a secret. In prose these words come with no such company.
+        # The commands that give a device a secret. In prose these words come with no such company, and before a word.
         re.compile(
             r"(?:snmp-(?:server|agent) community|enable (?:secret|password(?= \S{0,64}[\d_$-]))"
             r"|key-string|shared-key|pass-phrase|isakmp key"
             r"|(?:username|local-user|neighbor|peer) \S{1,64}(?: privilege \d\d?)? (?:password|secret)"
-            r"|password(?= (?:[057]|(?:irreversible-)?cipher|simple|hash) )"
+            r"|password(?= (?:0|(?:irreversible-)?cipher|simple|hash) )"
+            rf"|(?:password|secret)(?= (?:[05-9] )?{_NO_WORD})"
             r"|(?:tacacs|radius)-server(?: host \S{1,64})? key"
             r"|snmp-server host \S{1,64}(?: traps| informs)? version (?:1|2c)"
             r"|(?:digest|authentication)-key \d{1,5} md5"
