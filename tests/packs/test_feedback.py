@@ -1,12 +1,15 @@
 import sqlite3
 import sys
 import time
+from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
 from workbench import Workbench
 from workbench.core import clock
+from workbench.health.expectations import faults_in
+from workbench.health.probe_file import read_probes
 
 DAY = 86_400
 
@@ -109,3 +112,11 @@ def test_a_storage_failure_says_to_retry_later(wb):
         failed = submit(wb, "Anything")
         db.execute("DROP TRIGGER jam")
     assert failed.error_kind == "unavailable" and "later" in failed.error
+
+
+def test_every_tool_that_reads_passes_three_probes_in_the_demo(tmp_path):
+    with Workbench.demo(tmp_path, packs=["feedback"]) as demo:
+        for probe in (probes := read_probes(demo.home / "probes.yaml")):
+            assert not faults_in(demo.call(probe.tool, probe.arguments, timeout=60).result, probe.expect, str)
+        reads = [tool.bare_name for tool in demo.tools if tool.effect == "read"]
+    assert Counter(probe.tool for probe in probes) == dict.fromkeys(reads, 3)

@@ -89,7 +89,7 @@ def test_policies_prompts_probes_and_cases_fit_the_servers(campus):
     probed = {probe["tool"] for probe in yaml.safe_load((PACK.folder / "probes.yaml").read_text("utf-8"))}
     reasons = wb.checkup().to_frame().set_index("tool")["reasons"]
     passed = {tool.split(".")[-1] for tool, said in reasons.items() if re.search(r"\b(\d) of \1 probes passed", said)}
-    assert passed == probed
+    assert passed == probed == {tool.bare_name for tool in wb.tools if tool.effect == "read"}
     metrics = wb.evaluate(PACK.folder / "cases.jsonl", selector="lexical", progress=False).metrics
     assert (metrics["errors"], metrics["accuracy"] > 0.5) == (0, True)
 

@@ -28,7 +28,7 @@ class Box:
     def __init__(self, folder: Path) -> None:
         self._path = folder / "suggestions.db"
 
-    def add(self, given: Submission, now: float) -> tuple[str, bool]:
+    def add(self, given: Submission, now: float, new_id: str = "") -> tuple[str, bool]:
         """The suggestion's id, and whether it repeats one that the same user made within a day."""
         with self._locked() as db:
             # NULL equals nothing, so anonymous users never repeat one another.
@@ -39,7 +39,7 @@ class Box:
             ).fetchone()
             if earlier:
                 return earlier["id"], True
-            new_id = f"S-{secrets.token_hex(5).upper()}"
+            new_id = new_id or f"S-{secrets.token_hex(5).upper()}"
             db.execute(
                 "INSERT INTO suggestions (id, content, category, priority, user_id, contact, opening, raw_opening, "
                 "created_at, updated_at) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",

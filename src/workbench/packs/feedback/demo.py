@@ -4,9 +4,12 @@ from __future__ import annotations
 
 import random
 from collections.abc import Iterator
+from datetime import UTC, datetime
 from pathlib import Path
 
 from workbench.packs import DemoAction
+from workbench.packs.feedback import intake
+from workbench.packs.feedback.box import Box
 from workbench.tables.read import read_rows
 
 _SUBMIT = "submit_improvement_suggestion"
@@ -16,10 +19,20 @@ _REQUESTS = (
     ("I suggest that you all take the day off", False),
     ("希望能支持按部门筛选", True),
 )
+_SETTLED = (
+    ("Let me sort the project list by name", "done", "Shipped in 2.4."),
+    ("希望支持传真发送报表", "declined", "暂无计划。"),
+    ("Please add a weekly digest", "planned", ""),
+)
 
 
 def prepare(data: Path) -> None:
-    """The sample folder is complete as it is."""
+    """Three suggestions with known ids for the probes to look up, too old to count in any statistics."""
+    box, at = Box(data), datetime(2024, 3, 4, tzinfo=UTC).timestamp()
+    for number, (content, state, reply) in enumerate(_SETTLED, 1):
+        given = intake.checked(content, "功能建议", "中", f"u-090{number}", None)
+        suggestion_id, _ = box.add(given, at, f"S-{number:010}")
+        box.set_state(suggestion_id, state, reply, at + 86_400)
 
 
 def scenario(data: Path, weeks_ago: int) -> Iterator[DemoAction]:

@@ -19,3 +19,24 @@
     priorities.0.count: {type: integer, min: 0}
     keywords: {type: array}
   confirmed: 2026-12-25
+- tool: get_suggestion_status
+  arguments: {suggestion_id: S-0000000001, user_id: u-0901}
+  expect:
+    state: {equals: done}
+    reply: {equals: Shipped in 2.4.}
+    created_at: {equals: "2024-03-04T00:00:00+00:00"}
+  confirmed: 2026-12-26
+- tool: get_suggestion_status
+  arguments: {suggestion_id: S-0000000002, user_id: u-0902}
+  expect:
+    state: {equals: declined}
+    content: {equals: 希望支持传真发送报表}
+    category: {equals: 功能建议}
+  confirmed: 2026-12-26
+- tool: get_suggestion_status
+  arguments: {suggestion_id: s-0000000003, user_id: u-0903}
+  expect:
+    id: {equals: S-0000000003}
+    state: {equals: planned}
+    updated_at: {equals: "2024-03-05T00:00:00+00:00"}
+  confirmed: 2026-12-26

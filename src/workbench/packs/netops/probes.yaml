@@ -207,6 +207,26 @@
   expect:
     changes: {type: array, max: 0}
   confirmed: 2026-12-26
+- tool: diff_config
+  arguments: {device_ip: sw-f4}
+  expect:
+    edits.0.section: {equals: vlan 20}
+    edits.0.created: {equals: true}
+    diff: {matches: "\\n[+] ?name guests"}
+  confirmed: 2026-12-26
+- tool: diff_config
+  arguments: {device_ip: 192.0.2.12}
+  expect:
+    device: {equals: sw-f2}
+    from_version: {matches: "^v[0-9a-f]{10}$"}
+    edits: {type: array, min: 1}
+  confirmed: 2026-12-26
+- tool: diff_config
+  arguments: {device_ip: 192.0.2.1}
+  expect:
+    device: {equals: core-sw}
+    diff: {matches: "^--- v[0-9a-f]{10}\\n[+]{3} v[0-9a-f]{10}\\n@@"}
+  confirmed: 2026-12-26
 - tool: assess_change
   arguments: {device_ip: 192.0.2.14, commands: [interface Vlan99, shutdown]}
   expect:

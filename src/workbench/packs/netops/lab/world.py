@@ -17,13 +17,14 @@ from workbench.core.errors import UsageError
 from workbench.packs.netops.config.history import History
 from workbench.packs.netops.config.tree import Configuration, Where, value_of
 from workbench.packs.netops.inventory import Device
-from workbench.packs.netops.lab.campus import CONTROLLER, WIRELESS, Campus, Point, Port
+from workbench.packs.netops.lab.campus import CONTROLLER, GUESTS, WIRELESS, Campus, Point, Port
 from workbench.packs.netops.lab.configs import first_configuration, printed
 from workbench.packs.netops.masking import Masker
 from workbench.packs.netops.site import Site, replace_file
 from workbench.tables.write import write_table
 
 _DAY = 86400
+_WITH_A_PAST = ("core-sw", "sw-f2", "sw-f4")
 
 
 class Fault(BaseModel):
@@ -122,12 +123,20 @@ class World:
         ]
 
     def restart_history(self, at: float) -> None:
-        """Leave what a nightly backup would have: each device's first configuration, read a day before ``at``."""
+        """Leave what a nightly backup would have: each device's first configuration, read a day before ``at``.
+
+        Three switches also have one from before the guests' VLAN, to compare it with.
+        """
         shutil.rmtree(self.site.folder / "configs", ignore_errors=True)
         mask = Masker(self.site.folder)
         for device in self.devices({}):
-            text = printed(self.campus.nodes[device.name], self.first(device.name), None)
-            History(self.site, device, mask).record(text, at - _DAY)
+            node, first = self.campus.nodes[device.name], self.first(device.name)
+            history = History(self.site, device, mask)
+            if device.name in _WITH_A_PAST:
+                sections = {where: lines for where, lines in first.sections.items() if where != (f"vlan {GUESTS}",)}
+                for days, configuration in ((401, Configuration(first.cli, sections)), (400, first)):
+                    history.record(printed(node, configuration, None), at - days * _DAY)
+            history.record(printed(node, first, None), at - _DAY)
 
 
 class Lab:
