@@ -1,6 +1,7 @@
 import json
 import time
 import warnings
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
@@ -118,6 +119,24 @@ def test_a_shadow_crashes_the_callers_server_only_once(shop):
         shadows(rollout, count)
     assert store.wb.pool.states()[0].state == "connected"
     assert any("connection" in each for each in rollout.evidence().concerns)
+
+
+def test_a_read_under_way_outlives_a_shadow_that_crashes_its_server(shop):
+    store = shop("total", "total_copy", "stock")
+    rollout = store.wb.replace("total", "total_copy")
+    store.rot("total_copy", hold=True)
+    store.rot("stock", hold=True)
+    totals(store.wb, 1)
+    with ThreadPoolExecutor() as pool:
+        waiting = pool.submit(store.wb.call, "stock", {"sku": "A"})
+        until(lambda: store.calls("stock") and store.calls("total_copy"))
+        store.rot("total_copy", crash=True)
+        shadows(rollout, 1)
+        store.rot("stock")
+    assert (waiting.result().ok, waiting.result().attempts) == (True, 2)
+    store.rot("stock", crash=True)
+    own_fault = store.wb.call("stock", {"sku": "A"})
+    assert (own_fault.error_kind, own_fault.attempts) == ("connection", 1)
 
 
 def test_a_write_is_never_shadowed_and_keeps_its_approval(shop):

@@ -120,8 +120,11 @@ class Gateway:
                         apart=step.origin == "shadow",
                     )
 
+                def bystander(since: float) -> bool:
+                    return step.origin != "shadow" and self.shadows.may_have_crashed(tool.server, since)
+
                 with detour.answering() if detour else nullcontext():
-                    await self._send(step, send, rules.retries)
+                    await self._send(step, send, rules.retries, bystander)
         if detour and detour.copy:
             self.shadows.follow(detour.copy, step)
         return step
@@ -232,7 +235,13 @@ class Gateway:
             raise
         self._breakers.answered(name)
 
-    async def _send(self, step: Step, send: Callable[[], Awaitable[Reply]], retries: int | None = None) -> None:
+    async def _send(
+        self,
+        step: Step,
+        send: Callable[[], Awaitable[Reply]],
+        retries: int | None = None,
+        bystander: Callable[[float], bool] | None = None,
+    ) -> None:
         async def attempt() -> None:
             step.reply = step.result = None
             step.reply = reply = await send()
@@ -243,7 +252,7 @@ class Gateway:
                 step.detail["attachments"] = attachments
 
         defaults = self.policy.defaults
-        await with_retries(attempt, step, defaults.retries if retries is None else retries, defaults.backoff)
+        await with_retries(attempt, step, defaults.retries if retries is None else retries, defaults.backoff, bystander)
 
 
 @contextmanager

@@ -5,6 +5,7 @@ from __future__ import annotations
 import asyncio
 import logging
 import time
+from collections import Counter
 from collections.abc import Awaitable, Callable
 
 from workbench.core import clock
@@ -42,6 +43,10 @@ class Shadows:
         self._last_ended = 0.0
         self._undisturbed: dict[str, float] = {}
         self._resting_until: dict[str, float] = {}
+        self._apart: set[str] = set()
+        #: By server, for shadows on the callers' own connection: how many are under way, and when one last lost it.
+        self._sharing: Counter[str] = Counter()
+        self._lost_at: dict[str, float] = {}
 
     def follow(self, copy: Copy, step: Step) -> None:
         """Start the shadow of a call that has ended, and return at once."""
@@ -60,6 +65,10 @@ class Shadows:
         if self._tasks:
             await asyncio.wait(self._tasks, timeout=seconds)
 
+    def may_have_crashed(self, server: str, since: float) -> bool:
+        """Whether a shadow had the callers' connection when it was lost, at some monotonic time after ``since``."""
+        return self._sharing[server] > 0 or self._lost_at.get(server, since) > since
+
     def _in_the_way(self, copy: Copy, step: Step) -> bool:
         """A server that takes one call at a time makes callers wait behind a shadow."""
         now, took, old = time.monotonic(), (step.duration_ms or 0) / 1000, copy.switch.old
@@ -72,19 +81,32 @@ class Shadows:
         return now < self._resting_until.get(old.name, 0)
 
     def _give_way(self, copy: Copy, seconds: float) -> None:
-        if not self._set_apart(copy.new.server):
+        if self._set_apart(copy.new.server):
+            self._apart.add(copy.new.server)
+        else:
             self._resting_until[copy.switch.old.name] = time.monotonic() + seconds
+
+    async def _made(self, copy: Copy) -> Step:
+        server = copy.new.server
+        shares = server not in self._apart
+        self._sharing[server] += shares
+        try:
+            step = await self._call(copy.new.name, mapped(copy.switch.maps.arguments, copy.arguments))
+        finally:
+            self._sharing[server] -= shares
+        if shares and step.error_kind == "connection" and not step.detail.get("not_sent"):
+            self._lost_at[server] = time.monotonic()
+            self._give_way(copy, _REST_AFTER_CRASH_SECONDS)
+        return step
 
     async def _shadow(self, copy: Copy, expected: object, trace_id: str) -> None:
         # Lets the caller's thread wake before any work is done here.
         await asyncio.sleep(0.001)
         rollout, maps, redact = copy.switch.rollout, copy.switch.maps, self._store.redactor.value
         try:
-            step = await self._call(copy.new.name, mapped(maps.arguments, copy.arguments))
+            step = await self._made(copy)
             kind: str | None = step.error_kind
             took, size, found = step.duration_ms, None, [(step.stored or step).error]
-            if kind == "connection" and not step.detail.get("not_sent"):
-                self._give_way(copy, _REST_AFTER_CRASH_SECONDS)
             if step.ok:
                 result = redact(mapped(maps.result, step.result))
                 size = filled_values(result)
