@@ -100,10 +100,12 @@ def importing(home, log, count):
     with Workbench(home) as wb:
         wall, cpu = timed(lambda: wb.import_traces(log))
         assert wb.store.query("SELECT count(*) FROM steps") == [(count,)]
-    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
+    reader, writer = map(resource.getrusage, (resource.RUSAGE_SELF, resource.RUSAGE_CHILDREN))
+    cpu += writer.ru_utime + writer.ru_stime
+    peak = (reader.ru_maxrss + writer.ru_maxrss) / 1024
     bare = count / timed(lambda: bare_import(log))[0]
     return (
-        f"import: {count / wall:,.0f} steps/s ({count / cpu:,.0f} per CPU second), peak {peak:.0f} MB; "
+        f"import: {count / wall:,.0f} steps/s ({count / cpu:,.0f} per CPU second), peak {peak:.0f} MB in all; "
         f"bare json and sqlite3: {bare:,.0f} steps/s"
     )
 

@@ -3,7 +3,6 @@
 import json
 import random
 import signal
-import sqlite3
 import subprocess
 import sys
 import time
@@ -66,15 +65,11 @@ def test_an_import_that_runs_out_of_room_can_be_run_again(tmp_path, monkeypatch)
     log = tmp_path / "log.jsonl"
     log.write_text("\n".join(json.dumps({"trace_id": n // 7, "step": n, "tool": "a", "ts": n}) for n in range(3000)))
     with Workbench(tmp_path) as wb:
-        connect, pages = sqlite3.connect, wb.store.query("PRAGMA page_count")[0][0] + 50
-
-        def cramped(*arguments, **options):
-            return connect(*arguments, **options).execute(f"PRAGMA max_page_count = {pages}").connection
-
-        with pytest.MonkeyPatch.context() as patch, pytest.raises(StoreError, match="Free some disk space"):
-            patch.setattr(sqlite3, "connect", cramped)
+        wb.store.query(f"PRAGMA max_page_count = {wb.store.query('PRAGMA page_count')[0][0] + 50}")
+        with pytest.raises(StoreError, match="Free some disk space"):
             wb.import_traces(log)
         assert 0 < len(wb.steps()) < 3000 and wb.verify().ok
+        wb.store.query("PRAGMA max_page_count = 100000")
         wb.import_traces(log)
         assert len(wb.steps()) == 3000 and wb.verify().ok
 

@@ -17,9 +17,10 @@ from workbench.exchange.spans_in import Spans
 from workbench.exchange.step_lines import StepLines, lines_of
 from workbench.exchange.transcripts import Transcripts, is_transcript
 from workbench.exchange.values import BadRecord
-from workbench.store.bulk import Loader, source_of
+from workbench.store.bulk import source_of
 from workbench.store.catalogs import Catalogs
 from workbench.store.database import Store
+from workbench.store.loader import Loader
 
 MOST_NAMED = 100
 #: A file that opens with this many bad records and no good one is not a file of traces.
@@ -76,10 +77,10 @@ class _Import:
                 self._take_records()
             self._transcripts.finish()
             self._spans.finish()
-            loader.flush()
-        for trace_id in sorted(loader.damaged):
+            tally = loader.finish()
+        for trace_id in sorted(tally.damaged):
             self._note_bad(f"trace {trace_id}", "the store's copy was edited, so it takes no more steps")
-        outcome.traces, outcome.steps, outcome.known = loader.traces, loader.steps, loader.known
+        outcome.traces, outcome.steps, outcome.known = tally.traces, tally.steps, tally.known
         outcome.ignored = self._spans.ignored
         return outcome
 

@@ -15,7 +15,7 @@ from workbench.exchange import conventions, values
 from workbench.exchange.otlp import Span
 from workbench.exchange.spans_out import OWN_LINE
 from workbench.exchange.step_lines import StepLines
-from workbench.store.bulk import Loader
+from workbench.store.loader import Loader
 
 _FIELDS = [field.name for field in fields(Span)]
 

@@ -11,7 +11,7 @@ from workbench.core.jsontext import Json, content_hash, encoded
 from workbench.core.trace import CALL_KINDS, Step, StepKind, Trace
 from workbench.exchange import values
 from workbench.exchange.values import BadRecord
-from workbench.store.bulk import Loader
+from workbench.store.loader import Loader
 
 _TRACE_FACTS = (
     *("kind", "request", "status", "answer", "result", "origin", "model", "skill", "started_at", "ended_at"),

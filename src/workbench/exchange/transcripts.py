@@ -10,7 +10,7 @@ from workbench.core.jsontext import Json, content_hash
 from workbench.core.trace import Step
 from workbench.exchange import values
 from workbench.exchange.values import BadRecord
-from workbench.store.bulk import Loader
+from workbench.store.loader import Loader
 
 _TIME_KEYS = ("timestamp", "created_at", "ts")
 _TOKENS = {

@@ -3,9 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass, field, replace
-from functools import lru_cache
 from math import nan
 from operator import itemgetter
 from sqlite3 import Connection
@@ -22,7 +20,7 @@ from workbench.store.rows import STEP_FIELDS, TRACE_FIELDS
 
 #: A batch holds the write lock for about a tenth of a second, which a kernel or a proxy can wait for.
 BATCH_STEPS = 4000
-_BATCH_CHARACTERS = 16_000_000
+BATCH_CHARACTERS = 16_000_000
 _LONG_TRACE = 10_000
 #: In a trace's detail. Only a trace that has it takes further steps.
 MARK = "imported_from"
@@ -37,89 +35,55 @@ _SOURCE = len(STEP_FIELDS)
 
 
 @dataclass(slots=True)
-class _Arrivals:
-    #: Each is the values of ``STEP_FIELDS``, then its source.
-    steps: list[list[Any]] = field(default_factory=list)
-    facts: Json = field(default_factory=dict)
+class Batch:
+    #: By trace, redacted. Each is the values of ``STEP_FIELDS``, then its source.
+    steps: dict[str, list[list[Any]]] = field(default_factory=dict)
+    #: Fields of ``Trace``, redacted, for some of those traces.
+    facts: dict[str, Json] = field(default_factory=dict)
 
 
-class Loader:
-    """Redacts, numbers and chains. A trace's steps may come in any number of batches, and of imports.
+@dataclass
+class Tally:
+    #: How many traces and steps were added, and how many steps the store had already.
+    traces: int = 0
+    steps: int = 0
+    known: int = 0
+    #: Traces that took no steps because their seal is broken.
+    damaged: set[str] = field(default_factory=set)
 
-    A thread writes one batch while the caller reads the next. The counts are complete after ``flush``.
-    """
 
-    def __init__(self, store: Store, file_name: str) -> None:
-        self._store, self._redactor = store, store.redactor
-        self._file_name = self._redactor.text(file_name)
-        self._writer = ThreadPoolExecutor(1, "workbench-import")
-        # Trace ids are random, so each batch writes all over two indexes. This keeps up to 48 MB of them in memory.
-        self._writing: Future[Any] = self._writer.submit(store.query, "PRAGMA cache_size = -48000")
-        self._arrivals: dict[str, _Arrivals] = {}
-        self._count = self._characters = 0
-        self._stored_id = lru_cache(1024)(self._redacted_id)
-        #: How many traces and steps were added, and how many steps the store had already.
-        self.traces = self.steps = self.known = 0
-        #: Traces that took no steps because their seal is broken.
-        self.damaged: set[str] = set()
+class Writer:
+    """Numbers and chains. A trace's steps may come in any number of batches, and of imports."""
 
-    def add_step(self, step: Step, source: str) -> None:
-        """``step.step`` and ``step.parent`` are the file's own numbers, or -1 and None. ``source`` is its identity."""
-        step.trace_id = self._stored_id(step.trace_id)
-        row = rows.imported_row(step, self._redactor)
-        self._characters += len(row[-1] or "") + len(row[-2] or "") + len(row[-3] or "")
-        row.append(source)
-        self._for(step.trace_id).steps.append(row)
+    def __init__(self, store: Store, file_name: str, tally: Tally) -> None:
+        self._store, self._file_name, self.tally = store, file_name, tally
 
-    def add_facts(self, trace_id: str, facts: Json) -> None:
-        """Fields of ``Trace``. Those that are never given are worked out from the steps."""
-        self._characters += len(str(facts))
-        self._for(self._stored_id(trace_id)).facts |= facts
-
-    def flush(self) -> None:
-        self._hand_over()
-        self._writing.result()
-
-    def close(self) -> None:
-        """Wait for the batch that is being written, and drop what was not flushed."""
-        self._writer.shutdown()
-
-    def _for(self, trace_id: str) -> _Arrivals:
-        new = trace_id not in self._arrivals
-        # Where it can, a batch ends between traces, so that a trace's steps are put in order together.
-        if self._count >= (BATCH_STEPS if new else 3 * BATCH_STEPS) or self._characters >= _BATCH_CHARACTERS:
-            self._hand_over()
-        self._count += 1
-        return self._arrivals.get(trace_id) or self._arrivals.setdefault(trace_id, _Arrivals())
-
-    def _hand_over(self) -> None:
-        self._writing.result()
-        arrivals, self._arrivals, self._count, self._characters = self._arrivals, {}, 0, 0
-        if arrivals:
-            self._writing = self._writer.submit(self._write, arrivals)
-
-    def _write(self, arrivals: dict[str, _Arrivals]) -> None:
-        select = f"SELECT {', '.join(TRACE_FIELDS)}, links, head, seal FROM traces WHERE id IN ({slots([*arrivals])})"
+    def write(self, batch: Batch) -> None:
+        ids = [*batch.steps]
+        select = f"SELECT {', '.join(TRACE_FIELDS)}, links, head, seal FROM traces WHERE id IN ({slots(ids)})"
         with self._store.transaction() as db:
-            earlier = {row[0]: row for row in db.execute(select, [*arrivals])}
+            earlier = {row[0]: row for row in db.execute(select, ids)}
             steps: list[list[Any]] = []
             traces = [
                 row
-                for key, arrived in arrivals.items()
-                if (row := self._merged(db, key, arrived, earlier.get(key), steps))
+                for key, arrived in batch.steps.items()
+                if (row := self._merged(db, key, arrived, batch.facts.get(key, {}), earlier.get(key), steps))
             ]
             _insert(db, _INTO_TRACES, traces)
             _insert(db, _INTO_STEPS, steps)
             reporting = [row for row in steps if '"findings"' in (row[_RESULT] or "")]
             Findings(self._store).add(finding for row in reporting for finding in _findings(row))
-        self.steps += len(steps)
-        self.traces += len(arrivals) - len(earlier)
-
-    def _redacted_id(self, trace_id: str) -> str:
-        return self._redactor.text(trace_id).encode(errors="replace").decode()
+        self.tally.steps += len(steps)
+        self.tally.traces += len(ids) - len(earlier)
 
     def _merged(
-        self, db: Connection, trace_id: str, arrived: _Arrivals, earlier: rows.Row | None, out: list[list[Any]]
+        self,
+        db: Connection,
+        trace_id: str,
+        arrived: list[list[Any]],
+        facts: Json,
+        earlier: rows.Row | None,
+        out: list[list[Any]],
     ) -> rows.Row | None:
         """The trace's new row, if it changes. Its new steps go to ``out``."""
         links, head, trace, seen = 0, "", None, set()
@@ -127,23 +91,23 @@ class Loader:
             *fields, links, head, seal = earlier
             trace = rows.trace_from(fields)
             if MARK not in trace.detail:
-                self.known += len(arrived.steps)
+                self.tally.known += len(arrived)
                 return None
             if seal != linked(head, fields):
-                self.damaged.add(trace_id)
+                self.tally.damaged.add(trace_id)
                 return None
-            seen = _sources(db, trace_id, links, arrived.steps)
+            seen = _sources(db, trace_id, links, arrived)
         fresh = []
-        for row in arrived.steps:
+        for row in arrived:
             if row[_SOURCE] not in seen:
                 seen.add(row[_SOURCE])
                 fresh.append(row)
-        self.known += len(arrived.steps) - len(fresh)
-        if not fresh and not arrived.facts:
+        self.tally.known += len(arrived) - len(fresh)
+        if not fresh and not facts:
             return None
         head = _chain(fresh, links, head)
         out += fresh
-        trace = self._described(trace_id, trace, fresh, arrived.facts)
+        trace = self._described(trace_id, trace, fresh, facts)
         new = rows.trace_row(trace)
         return (*new, links + len(fresh), head, linked(head, new))
 
@@ -163,12 +127,12 @@ class Loader:
                 trace.answer = last[_ERROR] or (said if isinstance(said, str) else None)
         if facts:
             detail = facts.get("detail", {}) | {MARK: trace.detail[MARK]}
-            trace = rows.redacted_trace(replace(trace, **facts | {"detail": trace.detail | detail}), self._redactor)
+            trace = replace(trace, **facts | {"detail": trace.detail | detail})
         return trace
 
 
 def _insert(db: Connection, into: str, new: Sequence[Sequence[Any]]) -> None:
-    """Many rows a statement: ``executemany`` would wait for the interpreter's lock after each one."""
+    """Many rows a statement, which is quicker than ``executemany``."""
     done = 0
     while done < len(new):
         # Sizes are powers of two, so that few statements are ever prepared.

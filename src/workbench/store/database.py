@@ -40,7 +40,7 @@ class Store:
         self.deferring: Callable[[Change], None] | None = None
         #: Why deferred changes are not stored yet; None when all are.
         self.behind: StoreError | None = None
-        self._lock_wait = lock_wait
+        self.lock_wait = lock_wait
         self._local = threading.local()
         self._connections: weakref.WeakSet[_Connection] = weakref.WeakSet()
         try:
@@ -93,7 +93,7 @@ class Store:
 
     def wait_for_locks(self, seconds: float) -> None:
         """Set how long this thread waits for another writer."""
-        self._lock_wait = seconds
+        self.lock_wait = seconds
         self.query(f"PRAGMA busy_timeout = {round(seconds * 1000)}")
 
     def close(self) -> None:
@@ -107,7 +107,7 @@ class Store:
             try:
                 connection = sqlite3.connect(
                     self.path,
-                    timeout=self._lock_wait,
+                    timeout=self.lock_wait,
                     isolation_level=None,
                     check_same_thread=False,
                     factory=_Connection,
@@ -148,7 +148,7 @@ class Store:
         advice = {
             sqlite3.SQLITE_FULL: "Free some disk space.",
             sqlite3.SQLITE_IOERR: "Check that the disk has space and is writable.",
-            sqlite3.SQLITE_BUSY: f"Another process held it for over {self._lock_wait:g} s.",
+            sqlite3.SQLITE_BUSY: f"Another process held it for over {self.lock_wait:g} s.",
             sqlite3.SQLITE_NOTADB: "Restore it from a backup, or move it aside to start a new one.",
             sqlite3.SQLITE_CORRUPT: "Restore it from a backup, or move it aside to start a new one.",
         }.get(getattr(error, "sqlite_errorcode", 0) & 0xFF, "")

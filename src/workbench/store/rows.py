@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from dataclasses import replace
 from operator import attrgetter
 from typing import Any
 
@@ -68,6 +69,12 @@ def redacted_trace(trace: Trace, redactor: Redactor) -> Trace:
         ended_at=None if trace.ended_at is None else float(trace.ended_at),
         detail=_kept_detail(trace.detail, redactor),
     )
+
+
+def redacted_facts(facts: Json, redactor: Redactor) -> Json:
+    """The same for only some of a trace's fields."""
+    trace = redacted_trace(replace(Trace("", "import", 0.0), **facts), redactor)
+    return {name: getattr(trace, name) for name in facts}
 
 
 def step_row(step: Step) -> Row:

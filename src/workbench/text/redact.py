@@ -36,6 +36,12 @@ class Redactor:
         # Field names, tool names and statuses come back on every call.
         self._short_text = lru_cache(maxsize=4096)(self._text)
 
+    def __getstate__(self) -> dict[str, Any]:
+        return {name: value for name, value in vars(self).items() if name not in ("_short_text", "_has_sign")}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(state, _short_text=lru_cache(maxsize=4096)(self._text))
+
     @property
     def secrets(self) -> frozenset[str]:
         return frozenset(self._secrets)

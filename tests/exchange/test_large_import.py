@@ -1,0 +1,72 @@
+"""A large import hands its batches to a second process."""
+
+import sqlite3
+
+import psutil
+import pytest
+
+from tests.exchange.samples import call
+from workbench.core.errors import StoreError
+from workbench.store.loader import Loader
+
+SECRET = "hunter2-订单"
+
+
+@pytest.fixture
+def log(lines, monkeypatch):
+    monkeypatch.setattr("workbench.store.bulk.BATCH_STEPS", 50)
+    found = {"findings": [{"subject": "n1ke.shop", "kind": "lookalike", "severity": "high", "confidence": 0.9}]}
+    steps = [
+        call(f"t{n // 7}", n % 7 + 1, ts=1_760_000_000 + n, params={"to": f"u{n}@example.com", "note": SECRET})
+        | ({"result": found} if n % 100 == 99 else {})
+        for n in range(600)
+    ]
+    return lines(*steps, *steps[:20])
+
+
+def writers():
+    return [child for child in psutil.Process().children() if "workbench.store.writer_process" in child.cmdline()]
+
+
+def during_import(monkeypatch, trace_id, act):
+    monkeypatch.setattr("workbench.store.loader._MANY_STEPS", 100)
+    add_step = Loader.add_step
+
+    def watched(loader, step, source):
+        if (step.trace_id, step.step) == (trace_id, 1):
+            act()
+        add_step(loader, step, source)
+
+    monkeypatch.setattr(Loader, "add_step", watched)
+
+
+def test_it_stores_what_a_small_import_does(wb, other, log, monkeypatch):
+    other.store.redactor = wb.store.redactor
+    wb.store.redactor.add_secrets([SECRET])
+    small, seen = wb.import_traces(log), []
+    during_import(monkeypatch, "t60", lambda: seen.extend(writers()))
+    assert other.import_traces(log) == small and (small.steps, small.known) == (600, 20)
+    assert len(seen) == 1 and not seen[0].is_running()
+    for table in ("steps", "traces", "findings"):
+        stored = [each.store.query(f"SELECT * FROM {table}") for each in (wb, other)]
+        assert stored[0] and stored[0] == stored[1] and "hunter2" not in str(stored[1])
+    assert other.verify().ok
+
+
+def test_a_writer_that_dies_is_reported_and_the_rest_can_be_added(wb, log, monkeypatch):
+    with monkeypatch.context() as patch, pytest.raises(StoreError, match="Import the file again"):
+        during_import(patch, "t60", lambda: writers()[0].kill())
+        wb.import_traces(log)
+    assert 100 <= len(wb.steps()) < 600 and wb.verify().ok
+    wb.import_traces(log)
+    assert len(wb.steps()) == 600 and wb.verify().ok
+
+
+def test_a_writers_own_error_reaches_the_caller(wb, log, monkeypatch):
+    wb.store.wait_for_locks(0.1)
+    holder = sqlite3.connect(wb.store.path, isolation_level=None, timeout=60)
+    during_import(monkeypatch, "t60", lambda: holder.execute("BEGIN IMMEDIATE"))
+    with pytest.raises(StoreError, match="Another process held it"):
+        wb.import_traces(log)
+    holder.close()
+    assert not writers() and wb.verify().ok
