@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from itertools import islice
 from typing import TYPE_CHECKING, Any
 
 from workbench.core.errors import StoreError, UsageError
@@ -26,10 +27,8 @@ _TRACE_COLUMNS = {
 }
 
 
-_STEP_COLUMNS = {
-    "ok": "status = 'ok'",
-    **{name: f"CAST(coalesce({name}, 'null') AS BLOB)" for name in ("arguments", "result")},
-}
+_JSON_COLUMNS = ("arguments", "result")
+_STEP_COLUMNS = {"ok": "status = 'ok'", **{name: f"CAST(coalesce({name}, 'null') AS BLOB)" for name in _JSON_COLUMNS}}
 
 
 class Traces:
@@ -77,11 +76,14 @@ class Traces:
         period, bounds = between("started_at", since, until)
         names = ", ".join(_STEP_COLUMNS.get(name, name) for name in STEP_COLUMNS)
         select = f"SELECT {names} FROM steps WHERE {period} ORDER BY started_at, rowid"
+        found = self._store.stream(select, bounds)
+        columns: dict[str, list[Any]] = {name: [] for name in STEP_COLUMNS}
         with collection_paused():
-            columns: list[Sequence[Any]] = list(zip(*self._store.query(select, bounds), strict=True))
-            for index in (STEP_COLUMNS.index("arguments"), STEP_COLUMNS.index("result")) if columns else ():
-                columns[index] = loads(b"[" + b",".join(columns[index]) + b"]")
-            return frame_of_columns(columns)
+            # A few hundred rows at a time stay in the processor's cache while they are turned into columns.
+            while some := list(islice(found, 256)):
+                for (name, column), values in zip(columns.items(), zip(*some, strict=True), strict=True):
+                    column += loads(b"[%b]" % b",".join(values)) if name in _JSON_COLUMNS else values
+            return frame_of_columns([*columns.values()])
 
     def steps(
         self,
