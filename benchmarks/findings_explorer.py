@@ -34,6 +34,7 @@ def measure(wb):
     explorer.static()
     painted = time.thread_time() - start
     if counter := explorer._counter:
+        explorer.drawn = True
         counter.join()
     counted = time.process_time() - whole
     return painted * 1000, counted * 1000, len(json.dumps(explorer.get_state(), default=str)) / 1000

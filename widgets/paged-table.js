@@ -170,6 +170,8 @@ export function pagedTable(model, signal) {
   watch(model, "query", paintHead, signal);
   watch(model, "page", paintPage, signal);
   for (const trait of ["opened", "details", "selected", "cursor"]) watch(model, trait, paintRows, signal);
+  // The kernel holds back its counting until this frame is out.
+  requestAnimationFrame(() => setTimeout(() => signal.aborted || save(model, "drawn", true)));
   return el("div", {}, header, frame);
 }
 

@@ -106,9 +106,10 @@ def test_thresholds_count_precision_recall_and_volume(wb):
 def test_a_large_store_sends_one_page_and_counts_afterwards(wb):
     report(wb, *({"subject": f"s{n}"} for n in range(COUNTED_AT_ONCE + 1)))
     explorer = FindingExplorer(wb.store)
-    assert len(explorer.page["rows"]) == PAGE_SIZE
-    if counter := explorer._counter:
-        counter.join(60)
+    counter = explorer._counter
+    assert len(explorer.page["rows"]) == PAGE_SIZE and not explorer.overview
+    explorer.drawn = True
+    counter.join(60)
     assert "2,001 findings, none to review" in explorer.overview
     assert len(json.dumps([explorer.page, explorer.overview])) < 40_000
 

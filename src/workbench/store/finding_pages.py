@@ -44,8 +44,14 @@ class FindingPages:
     def tally(self, facet: str, selection: Selection, most: int = -1) -> dict[str, int]:
         """A facet's most frequent values. Its own filter is left out, so that the other choices stay in sight."""
         where, values = self._where(selection.without(facet))
-        select = f"SELECT {_FACETS[facet]}, count(*) {_FROM} WHERE {where} GROUP BY 1 ORDER BY 2 DESC, 1 LIMIT ?"
+        # The index is in order of rank, so severities need no sort.
+        groups = f"GROUP BY {_SORTS[facet]} ORDER BY 2 DESC, 1"
+        select = f"SELECT {_FACETS[facet]}, count(*) {_FROM} WHERE {where} {groups} LIMIT ?"
         return {value or NONE: count for value, count in self._store.query(select, [*values, most])}
+
+    def has_samples(self, selection: Selection) -> bool:
+        where, values = self._where(selection)
+        return bool(self._store.query(f"SELECT 1 {_FROM} WHERE {where} AND origin = 'sample' LIMIT 1", values))
 
     def days(self, selection: Selection) -> dict[date, Counter[str]]:
         """Each day's findings by severity, in order of day."""

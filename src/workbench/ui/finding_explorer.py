@@ -140,10 +140,7 @@ class FindingExplorer(PagedTable):
             if self.source.pages.count(Selection()) <= COUNTED_AT_ONCE:
                 self._catch_up()
             else:
-                # The pause lets the first page reach the browser before the counting takes a core.
-                self._counter = threading.Timer(0.05, self._catch_up)
-                self._counter.daemon = True
-                self._counter.start()
+                self._counter = self._after_first_paint(self._catch_up)
 
     def _catch_up(self) -> None:
         """Count until no change is left uncounted. A burst of clicks is counted twice at most."""

@@ -25,11 +25,14 @@ class Overview:
     tallies: dict[str, dict[str, int]]
     days: dict[date, Counter[str]]
     confidences: dict[tuple[int, str | None], int]
+    has_samples: bool
 
     @classmethod
     def of(cls, pages: FindingPages, selection: Selection) -> "Overview":
-        tallies = {name: pages.tally(name, selection, MAX_FACET_VALUES) for name in ("state", "origin", *_FACETS)}
-        return cls(selection, tallies, pages.days(selection), pages.confidences(selection))
+        tallies = {name: pages.tally(name, selection, MAX_FACET_VALUES) for name in ("state", *_FACETS)}
+        return cls(
+            selection, tallies, pages.days(selection), pages.confidences(selection), pages.has_samples(selection)
+        )
 
     def html(self) -> Markup:
         states, total = self.tallies["state"], sum(self.tallies["state"].values())
@@ -38,7 +41,7 @@ class Overview:
             return kit.headline("No findings yet", "A tool reports them in the findings field of its result.")
         waiting, among = states.get("to_review", 0), counted(total, "matching finding" if narrowed else "finding")
         title = f"{waiting:,} of {among} need{'s' * (waiting == 1)} review" if waiting else f"{among}, none to review"
-        sample = trace_view.origin_badge("sample") if "sample" in self.tallies["origin"] else None
+        sample = trace_view.origin_badge("sample") if self.has_samples else None
         tabs = [self._choice("state", "", "All ", el("b", f"{total:,}"), cls="wb-tab")]
         tabs += [
             self._choice("state", state, STATE_NAMES[state], " ", el("b", f"{states.get(state, 0):,}"), cls="wb-tab")

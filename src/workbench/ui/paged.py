@@ -19,6 +19,8 @@ if TYPE_CHECKING:
     import pandas as pd
 
 STATIC_ROWS = 100
+#: No word of the first paint comes under papermill, or while the kernel runs another cell.
+_PAINT_WAIT_SECONDS = 2.0
 #: A front end may draw the table before its first page has arrived.
 _BLANK_PAGE = {"rows": [], "facets": [], "header": "", "empty": "", "offset": 0, "size": 1, "total": 0}
 
@@ -51,6 +53,8 @@ class PagedTable(View):
     expandable = traitlets.Bool(True).tag(sync=True)
     noun = traitlets.Unicode("row").tag(sync=True)
     placeholder = traitlets.Unicode("Search").tag(sync=True)
+    #: A front end has shown the first page.
+    drawn = traitlets.Bool(False).tag(sync=True)
 
     def __init__(
         self,
@@ -67,11 +71,13 @@ class PagedTable(View):
         self._actions = actions
         # Steps arrive on the event loop's thread while queries arrive on the kernel's.
         self._lock = threading.RLock()
+        self._paint_over = threading.Event()
         buttons = [{"name": index, "label": action.label, "key": action.key} for index, action in enumerate(actions)]
         super().__init__(actions=buttons, **traits)
         self._paint()
         self.observe(self._on_query, "query")
         self.observe(lambda _: self._send_details(), "opened")
+        self.observe(lambda _: self._paint_over.set(), "drawn")
         self.on_msg(self._on_action)
 
     def to_frame(self) -> pd.DataFrame:
@@ -90,6 +96,18 @@ class PagedTable(View):
             [row.cells for row in rows], self.source.columns, details=details, total=total, empty=self._empty()
         )
         return join(self.header, body)
+
+    def _after_first_paint(self, work: Callable[[], None]) -> threading.Thread:
+        """For work that grows with the rows. Begun sooner, it would take a core from the browser as it paints."""
+
+        def wait_and_work() -> None:
+            self._paint_over.wait(_PAINT_WAIT_SECONDS)
+            self._paint_over.set()
+            work()
+
+        thread = threading.Thread(target=wait_and_work, name="workbench-table", daemon=True)
+        thread.start()
+        return thread
 
     def _query(self) -> Query:
         filters = {name: value for name, value in self.query.get("filters", {}).items() if value}

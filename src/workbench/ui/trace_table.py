@@ -106,8 +106,8 @@ class StepsTable(_Following):
         self, store: Store, zone: tzinfo = UTC, since: float | None = None, until: float | None = None
     ) -> None:
         super().__init__(StoredSteps(store, zone, since, until), page_size=15)
-        # The filters' values take a scan of the store, which the first page does not wait for.
-        self._flush_soon()
+        # The filters' values take a scan of the store.
+        self._after_first_paint(self._flush_soon)
 
     def __call__(self, trace: Trace, step: Step | None) -> None:
         if step and step.duration_ms is None:
