@@ -1,6 +1,7 @@
 """A large import hands its batches to a second process."""
 
 import sqlite3
+import sys
 
 import psutil
 import pytest
@@ -70,3 +71,28 @@ def test_a_writers_own_error_reaches_the_caller(wb, log, monkeypatch):
         wb.import_traces(log)
     holder.close()
     assert not writers() and wb.verify().ok
+
+
+@pytest.mark.parametrize(
+    ("name", "code", "helped"),
+    [
+        ("unused.py", "", True),
+        ("sitecustomize.py", "print('Company Python 3', end='', flush=True)", True),
+        ("secrets.py", "raise ImportError('not the standard one')", False),
+    ],
+)
+def test_what_is_on_the_module_path_does_not_stop_it(wb, log, monkeypatch, tmp_path, name, code, helped):
+    (own := tmp_path / "lib").mkdir()
+    (own / name).write_text(code)
+    # Python passes over an entry that is no text, so notebooks append a Path and never notice.
+    monkeypatch.setattr("sys.path", [str(own), *sys.path, tmp_path])
+    seen = []
+    during_import(monkeypatch, "t60", lambda: seen.extend(writers()))
+    assert wb.import_traces(log).steps == 600 and wb.verify().ok
+    assert bool(seen) == helped and not writers()
+
+
+def test_it_goes_on_alone_where_no_process_can_be_started(wb, log, monkeypatch, tmp_path):
+    monkeypatch.setattr("sys.executable", str(tmp_path / "removed"))
+    monkeypatch.setattr("workbench.store.loader._MANY_STEPS", 100)
+    assert wb.import_traces(log).steps == 600 and wb.verify().ok

@@ -57,7 +57,7 @@ class Activity:
             running = listed(f"{runs} owner IS NOT NULL", "+started_at DESC", *origins, tool, tool)
             waiting = listed(f"{runs} status = 'awaiting_approval'", "started_at", *origins, tool, tool)
             findings = listed(
-                "SELECT trace_id, subject || ': ' || kind, created_at FROM findings "
+                "SELECT trace_id, subject || ': ' || replace(kind, '_', ' '), created_at FROM findings "
                 f"WHERE created_at >= ? AND verdict IS NULL AND {origin} AND ? IN ('', tool)",
                 "rank, created_at DESC",
                 *(since, *origins, tool),

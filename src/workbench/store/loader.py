@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from contextlib import suppress
 from functools import lru_cache
 from typing import Any
 
@@ -21,6 +22,7 @@ class Loader:
         self._file_name = self._redactor.text(file_name)
         self._writer = bulk.Writer(store, self._file_name, bulk.Tally())
         self._process: WriterProcess | None = None
+        self._may_start = True
         self._batch = bulk.Batch()
         self._count = self._characters = self._written = 0
         self._stored_id = lru_cache(1024)(self._redacted_id)
@@ -59,11 +61,20 @@ class Loader:
     def _hand_over(self) -> None:
         if not self._count:
             return
-        if self._written >= _MANY_STEPS and not self._process:
-            self._process = WriterProcess(self._store, self._file_name, self._writer.tally)
+        if self._written >= _MANY_STEPS and self._may_start:
+            self._start_process()
         (self._process or self._writer).write(self._batch)
         self._written += self._count
         self._batch, self._count, self._characters = bulk.Batch(), 0, 0
+
+    def _start_process(self) -> None:
+        """It only saves time, so the import goes on here if it does not start."""
+        self._may_start = False
+        with suppress(OSError):
+            self._process = WriterProcess(self._store, self._file_name, self._writer.tally)
+        if self._process and not self._process.has_started():
+            self._process.close()
+            self._process = None
 
     def _redacted_id(self, trace_id: str) -> str:
         return self._redactor.text(trace_id).encode(errors="replace").decode()

@@ -19,6 +19,7 @@ from workbench.store.bulk import Batch, Tally, Writer
 from workbench.store.database import Store
 
 _GONE = "The process that was writing the import ended early. Import the file again to add the rest."
+_STARTED = b"the writer has started\n"
 
 
 class WriterProcess:
@@ -28,11 +29,16 @@ class WriterProcess:
             [sys.executable, "-P", "-m", __name__],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
-            env=os.environ | {"PYTHONPATH": os.pathsep.join(filter(None, sys.path))},
+            env=os.environ
+            | {"PYTHONPATH": os.pathsep.join(each for each in sys.path if each and isinstance(each, str))},
             start_new_session=True,
         )
         self._input, self._output = cast(IO[bytes], self._program.stdin), cast(IO[bytes], self._program.stdout)
         self._send((store.path, store.redactor, store.lock_wait, file_name, tally))
+
+    def has_started(self) -> bool:
+        """Ask once, before the first ``write``. Whatever Python's start-up files printed is passed over."""
+        return any(line.endswith(_STARTED) for line in self._output)
 
     def write(self, batch: Batch) -> None:
         # Pickled twice, so that neither process waits while the other packs or unpacks it.
@@ -69,6 +75,7 @@ def _serve(requests: IO[bytes], answers: IO[bytes]) -> None:
         answers.flush()
 
     path, redactor, lock_wait, file_name, tally = pickle.load(requests)
+    answers.write(_STARTED)
     try:
         with closing(Store(path, redactor, lock_wait)) as store:
             # Trace ids are random, so each batch writes all over two indexes. Keep up to 48 MB of them in memory,
