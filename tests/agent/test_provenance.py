@@ -90,6 +90,21 @@ def test_a_reversed_change_and_a_neighbours_figure_are_contradicted():
     assert not claim_of("华南区下降了3%，华东区增长12.5%。", sales).flagged
 
 
+@pytest.mark.parametrize(
+    ("answer", "result", "verdict"),
+    [
+        ("Sales fell 3.5%.", {"sales_growth": -3.5}, "supported"),
+        ("Sales growth was -3.5%.", "Sales fell 3.5%.", "supported"),
+        ("销售额下降3.5%。", "销售额同比增长-3.5%。", "supported"),
+        ("Sales fell 3.5%.", {"sales_growth": 3.5}, "contradicted"),
+        ("Sales grew 3.5%.", {"sales_growth": -3.5}, "contradicted"),
+        ("The freezer rose to -18.4.", "The freezer fell to -18.4.", "contradicted"),
+    ],
+)
+def test_negative_growth_is_a_fall(answer, result, verdict):
+    assert claim_of(answer, ("kb.read", {}, result)).verdict == verdict
+
+
 SIGNED = (
     "ops.read",
     {},

@@ -199,10 +199,16 @@ class Matcher:
 
 def _is_reversed(claimed: Fact, source: Fact) -> bool:
     """Whether the two clauses are about one thing, which one says went up and the other down."""
+    if claimed.kind != "number" or source.kind != "number":
+        return False
+    low, high = sorted((claimed, source), key=lambda each: each.value.value)
+    # Growth of -3.5% is a fall of 3.5%.
+    if low.value.value < 0 < high.value.value and low.clause & _UP:
+        return False
     ways = [(bool(each.clause & _UP), bool(each.clause & _DOWN)) for each in (claimed, source)]
     subject = {term for term in claimed.clause - _UP - _DOWN if not term.startswith("=")}
     opposite = sorted(ways) == [(False, True), (True, False)]
-    return claimed.kind == "number" and opposite and len(subject & source.clause) * 2 >= len(subject) > 0
+    return opposite and len(subject & source.clause) * 2 >= len(subject) > 0
 
 
 def _are_parallel(one: Match, other: Match) -> bool:
