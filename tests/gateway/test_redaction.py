@@ -61,6 +61,22 @@ def test_talk_of_a_password_stays(text):
     assert Redactor(b"key").text(text) == text
 
 
+@pytest.mark.parametrize(
+    ("frame", "secret"),
+    [
+        ("line vty 0 4\n password 7 {}\n login", "cisco"),
+        ('{{"config": "line con 0\\n password 5 {}\\n"}}', "abcdefgh"),
+        ('["password 7 {}"]', "cisco"),
+        (" ppp chap password 7 {}", "cisco"),
+        ("then type password 7 {}", "0236"),
+        ("先输入 password 7 {}", "0822455D0A16，再保存"),
+    ],
+)
+def test_a_devices_numbered_password_is_hidden_however_it_is_spelled(frame, secret):
+    assert PLACEHOLDER.sub(secret, hidden := Redactor(b"key").text(frame.format(secret))) == frame.format(secret)
+    assert secret[:4] not in hidden
+
+
 def test_a_placeholder_is_never_sent_to_a_tool(wb):
     stored = wb.trace(wb.call("mirror", {"value": PRIVATE[0]}).trace_id).steps[0]
     assert wb.call("mirror", stored.arguments).error_kind == "invalid_arguments"

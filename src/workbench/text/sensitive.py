@@ -70,6 +70,7 @@ SHAPES = (
             r"|key-string|shared-key|pass-phrase|isakmp key"
             r"|(?:username|local-user|neighbor|peer) \S{1,64}(?: privilege \d\d?)? (?:password|secret)"
             r"|password(?= (?:0|(?:irreversible-)?cipher|simple|hash) )"
+            r"|(?:(?<![^\n\"'])|(?<=\\n)|(?<=chap))[ \t]{0,8}password(?= [57] )|password(?= [57] \S{0,64}[\d$])"
             rf"|(?:password|secret)(?= (?:[05-9] )?{_NO_WORD})"
             r"|(?:tacacs|radius)-server(?: host \S{1,64})? key"
             r"|snmp-server host \S{1,64}(?: traps| informs)? version (?:1|2c)"
