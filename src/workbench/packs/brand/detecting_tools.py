@@ -58,7 +58,7 @@ def add(server: PackServer, folder: Folder) -> None:
     ) -> dict[str, Any]:
         """Scan many titles at once for brand names, as a batch (批量扫描多条标题). Results are in the order of texts.
 
-        Not for a single text, or for a file.
+        Not for a file, or for a single text, which goes to scan_text.
         Example: {"texts": ["Velm0ra trainers", "Plain canvas shoes"]}
         """
         if sum(map(len, texts)) > MAX_TEXT:
