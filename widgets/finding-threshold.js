@@ -40,7 +40,7 @@ export function threshold(model, filter, signal) {
       el("div", { class: "wb-tile", "data-figure": name },
         el("div", { class: `wb-label ${tone}` }, label),
         el("div", { class: "wb-value" }, points[at][name].text),
-        el("div", { class: "wb-muted" }, points[at][name].note))));
+        el("div", { class: "wb-muted" }, ...points[at][name].note.split(/(?<=; )/).map((part) => el("span", { class: "wb-whole" }, part))))));
   }
 
   watch(model, "thresholds", paint, signal);

@@ -5,7 +5,7 @@ probed: {is: ["{passed} of {ran} probes passed.", "{ran} 个探针中 {passed} �
 used: {is: ["Calls that succeeded: {success}.", "调用成功率 {success}。"]}
 no_evidence:
   is: ["No probes and no successful calls show whether it works.", "没有探针或成功的调用能说明它是否正常。"]
-  do: ["Add 3 to 5 probes to probes.yaml.", "在 probes.yaml 中添加 3 到 5 个探针。"]
+  do: ["Add 3 to 5 probes, if it is safe to call.", "如果可以安全调用，请添加 3 到 5 个探针。"]
 server_down:
   is: ["Its server {server} is not connected: {error}", "所在服务器 {server} 未连接：{error}"]
   do: ["Start the server, or mend its entry in mcp.json.", "启动该服务器，或修正 mcp.json 中的配置。"]
@@ -126,7 +126,7 @@ duplicate:
   is: ["It overlaps with {other} in function, parameters, calling context and output.", "与 {other} 在功能、参数、调用场景和输出上都重叠。"]
   do: ["Merge it with {other}.", "与 {other} 合并。"]
 overlap:
-  is: ["It overlaps with {other} in {alike}; not shown to be alike: {apart}.", "与 {other} 在{alike}上重叠；{apart}未见相同。"]
+  is: ["It overlaps with {other} in {alike}, though not clearly in {apart}.", "与 {other} 在{alike}上重叠，在{apart}上则不明显。"]
   do: *sharpen
 function: {is: ["function", "功能"]}
 parameters: {is: ["parameters", "参数"]}

@@ -170,6 +170,11 @@ def _probes(card: Card) -> Markup:
     return kit.table(rows, ["Probe", "Outcome", "Arguments", "Fault", "Confirmed"])
 
 
+def _in_brief(symptom: Symptom) -> str:
+    # "Complete the description" says nothing without what it lacks.
+    return symptom.reason() if symptom.kind == "lint" else symptom.advice()
+
+
 def _row(card: Card) -> list[object]:
     use, (passed, ran) = card.use, card.probe_counts
     success = use.succeeded / use.judged if use.judged else None
@@ -180,5 +185,5 @@ def _row(card: Card) -> list[object]:
         use.calls,
         Cell("" if success is None else percent(success), success),
         _trend(use),
-        kit.muted(next(filter(None, (each.advice() for each in (*card.problems, *card.notes))), "")),
+        kit.muted(next(filter(None, map(_in_brief, (*card.problems, *card.notes))), "")),
     ]

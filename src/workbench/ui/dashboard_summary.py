@@ -24,7 +24,7 @@ def summary(activity: Activity, period: str, bounds: tuple[float, float], zone: 
     title = f"{counted(len(calls), 'call')}, {f'{failed:,}' if failed else 'none'} failed" if len(calls) else "No calls"
     if waiting := activity.waiting.count:
         title += f"; {counted(waiting, 'run awaits', 'runs await')} approval"
-    sample = kit.badge("sample data", "warn", sign=False) if calls["sample"].any() else None
+    sample = kit.badge("sample data") if calls["sample"].any() else None
     lists = [
         _list("Awaiting approval", activity.waiting, zone, "warn"),
         _list("In progress", activity.running, zone, "info"),

@@ -20,6 +20,14 @@ if TYPE_CHECKING:
     import plotly.graph_objects as go
 
 MOST_RUNS = 100
+#: Figures read the same in every language, which plotly's month names do not.
+_DATES = {
+    "tickformatstops": [
+        {"dtickrange": [None, 59_999], "value": "%H:%M:%S"},
+        {"dtickrange": [60_000, 86_399_999], "value": "%m-%d %H:%M"},
+        {"dtickrange": [86_400_000, None], "value": "%Y-%m-%d"},
+    ]
+}
 _ACCURACY = {"title": "Accuracy, with 95% interval", "tickformat": ".0%"}
 
 
@@ -97,7 +105,7 @@ def history_chart(history: History, label: str = _ACCURACY["title"]) -> Markup:
         ]
         if scored:
             lines.append(_line(name, times, [run.metrics for run in scored]))
-    plot = kit.figure(*lines, yaxis=_ACCURACY | {"title": label}, showlegend=True)
+    plot = kit.figure(*lines, xaxis=_DATES, yaxis=_ACCURACY | {"title": label}, showlegend=True)
     return kit.chart(plot, "Accuracy over time") if lines else Markup()
 
 

@@ -82,7 +82,10 @@ class Precheck:
                 "confidence": 0.7 if risk.kind in ("management_changed", "not_understood", "no_effect") else 1.0,
                 "summary": self.mask.quoting(risk.sentence, map(str.strip, self._typed)),
                 "evidence": [
-                    {"label": f"At {self.version}", "text": self.mask("\n".join(risk.evidence or self._typed))}
+                    {
+                        "label": f"Against version {self.version}",
+                        "text": self.mask("\n".join(risk.evidence or self._typed)),
+                    }
                 ],
                 "source": self.device.location,
             }
