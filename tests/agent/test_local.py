@@ -33,6 +33,7 @@ LEVEL = {"type": "string", "enum": ["高", "中", "低"], "description": "高 (u
         ("Add 2.5 and 4", {"a": {"type": "number"}, "b": {"type": "number"}}, {"a": 2.5, "b": 4}),
         ("What changed in the last two weeks?", {"days": WHOLE}, {"days": 14}),
         ("最近十天的提交", {"days": WHOLE}, {"days": 10}),
+        ("What time is it in İstanbul?", {"timezone": TEXT}, {"timezone": "Europe/Istanbul"}),
         ("现在东京几点", {"timezone": TEXT}, {"timezone": "Asia/Tokyo"}),
         (
             "Convert 4:30 pm to Europe/London from New York",
@@ -132,6 +133,30 @@ def test_a_look_up_answers_questions_and_takes_no_orders():
     status = Tool("shop", "order_status", "The state of an order.")
     assert asks_for("Where is my order?", status, has_values=False)
     assert not asks_for("Cancel the order A-7", replace(status, effect="read"), has_values=True)
+
+
+@pytest.mark.parametrize(
+    ("request_", "asked"),
+    [("Order 1042 status", True), ("Order 7 has not arrived", True), ("Order 3 pizzas", False), ("Cancel 1042", False)],
+)
+def test_an_order_with_its_number_is_a_thing_to_look_up(request_, asked):
+    status = replace(Tool("shop", "get_order", "The state of an order."), effect="read")
+    assert asks_for(request_, status, has_values=True) == asked
+
+
+@pytest.mark.parametrize(
+    ("request_", "asked"),
+    [
+        ("Create a ticket: why is login slow?", True),
+        ("新建工单：导出失败怎么办", True),
+        ("Do a ticket for the slow login", True),
+        ("Do the tickets get created at night?", False),
+        ("Question: how do I create a ticket?", False),
+        ("Create a ticket?", False),
+    ],
+)
+def test_an_order_may_hold_a_question_or_begin_like_one(request_, asked):
+    assert asks_for(request_, Tool("desk", "create_ticket", "Create a ticket. 新建工单"), has_values=True) == asked
 
 
 def test_no_request_or_schema_makes_reading_fail():

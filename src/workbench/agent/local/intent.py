@@ -34,7 +34,8 @@ _MEANING = re.compile(
     r"|.*(?:是什么意思|有(?:什么|啥|何)区别)|什么是"
 )
 _QUESTION = re.compile(
-    r"(?:how|what|which|why|when|where|who|do|does|did|is|are|should)\b(?! not\b| about\b| it possible)"
+    r"(?:how|what|which|why|when|where|who|do(?! (?:an?|the)\b)|does|did|is|are|should)\b"
+    r"(?! not\b| about\b| it possible)"
     r"|.*(?:[吗么呢?？]$|怎么(?!样)|如何|会怎样|要不要|有没有)"
 )
 #: A question with one of these is an order.
@@ -57,6 +58,10 @@ _ORDER = re.compile(
     r"(?:please |(?:can|could) you )*(\w+) (?:me|an?|the|my|all|some|two|three|\d+|on|off)\b"
     r"|(?:请|帮我|麻烦)*(..)"
 )
+#: "Order 1042" names a thing, where "order 3 pizzas" asks for a deed.
+_NUMBERED = re.compile(r"(?:book|order|purchase|switch) (?:\d{3}|\d+ (?:is|was|has|status)\b)")
+#: As in "Create a ticket: why is it slow?", where the question is only the text to be filed.
+_DICTATION = re.compile(r"(?:([a-z]+) |[创新]?建|[提发开][交送个])[^:：]*(?:: |：)")
 _EXPLAINS = _stems("search question answer explain define definition wiki faq")
 
 
@@ -83,9 +88,10 @@ def asks_for(request: str, tool: Tool, *, has_values: bool) -> bool:
         if _MEANING.match(clause):
             return not has_values and _EXPLAINS.isdisjoint(own)
         if acts and _QUESTION.match(clause) and not _POLITE.search(clause):
-            return True
+            dictated = _DICTATION.match(clause)
+            return not (dictated and (not dictated[1] or stem(dictated[1]) in _ACTS))
         if tool.effect == "read" and (order := _ORDER.match(clause)) and (verb := stem(order[1] or order[2])) in _DEEDS:
-            return verb not in _verbs(tool)
+            return verb not in _verbs(tool) and not _NUMBERED.match(clause)
         return bool(_FEELING.match(clause)) and (acts or not has_values) and not clause.endswith(("?", "？"))
 
     return not all(map(idle, clauses))

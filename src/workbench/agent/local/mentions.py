@@ -29,6 +29,8 @@ _DATE = (
     rf"(?<!\d)\d{{4}}[-/.年]\d\d?[-/.月]\d\d?[日号]?|(?<!\d)\d\d?月\d\d?[日号]"
     rf"|\b(?:{_MONTH}[. ] ?{_DAY}|{_DAY}(?: of)? {_MONTH})(?:(?:, ?| )\d{{4}})?(?![a-z\d:])"
 )
+#: A search that ignores case takes these for "i", and ``casefold`` does not.
+_TURKISH_I = str.maketrans("İı", "ii")
 _START, _END = r"(?<![A-Za-z0-9_])", r"(?![A-Za-z0-9_])"
 _UNITS = r"ms|[smhd]|[kmg]b|kg|km|cm|st|nd|rd|th|f"
 
@@ -108,7 +110,7 @@ def period(request: str, today: date) -> tuple[str, str] | None:
 def zones(request: str) -> list[Mention]:
     """Cities and countries, read as their time zones. Only a parameter that wants a zone asks for these."""
     return [
-        Mention("zone", _places()[match[0].casefold()], match[0], *match.span())
+        Mention("zone", _places()[match[0].translate(_TURKISH_I).casefold()], match[0], *match.span())
         for match in _place_pattern().finditer(request)
     ]
 
