@@ -37,8 +37,9 @@ def defer_iri_grammar() -> None:
 @contextmanager
 def collection_paused() -> Iterator[None]:
     """For making many objects that all stay, as a large import does: collecting meanwhile only rescans them."""
-    was_on = gc.isenabled()
-    gc.disable()
+    # Only the thread that will turn it on again may turn it off, or two at once could leave it off for good.
+    if was_on := gc.isenabled():
+        gc.disable()
     try:
         yield
     finally:
