@@ -13,14 +13,25 @@ if (!customElements.get("wb-live")) {
 
 const tended = (globalThis.wbTended ??= new WeakSet());
 
+function tend(widget) {
+  if (tended.has(widget) || !widget.comm) return;
+  tended.add(widget);
+  const tendChildren = () => widget.get("children")?.forEach(tend);
+  widget.on("change:children", tendChildren);
+  tendChildren();
+  keepSending(widget);
+  keepListening(widget);
+}
+
+// ipywidgets holds a change back until the kernel has gone idle after the one before. ipykernel never says so of a
+// message that it took while a cell was awaiting, and a form would then send its first keystroke and no other.
+function keepSending(widget) {
+  Object.defineProperty(widget, "_pending_msgs", { get: () => 0, set() {} });
+}
+
 // anywidget refuses the kernel's messages for a widget whose script took over 2 s to load, as on a busy machine.
 // Such a widget gets them as any other would, and asks again for the state that it missed.
 function keepListening(widget) {
-  if (tended.has(widget) || !widget.comm) return;
-  tended.add(widget);
-  const tendChildren = () => widget.get("children")?.forEach(keepListening);
-  widget.on("change:children", tendChildren);
-  tendChildren();
   if (widget.get("_model_module") !== "anywidget" || !widget._handle_comm_msg) return;
   const plainly = Object.getPrototypeOf(widget.constructor.prototype)._handle_comm_msg;
   widget.comm.on_msg((message) => widget._handle_comm_msg(message).catch(() => plainly.call(widget, message)));
@@ -41,7 +52,7 @@ async function initialize({ model, signal }) {
     const widget = await manager.get_model(model.get("widget_id"));
     // A model that was restored from the saved notebook has no kernel behind it.
     if (views.has(anchor) || !widget.comm_live) return;
-    keepListening(widget);
+    tend(widget);
     const pending = manager.create_view(widget);
     views.set(anchor, pending);
     widget.once("comm_live_update comm:close", unmount);

@@ -26,18 +26,23 @@ def test_approve_reject_stop_and_answer_a_form(lab):
     notebook.finish()
 
     notebook.start(2)
-    notebook.widget(2).get_by_placeholder("Reason").fill("Wrong person")
+    notebook.widget(2).get_by_placeholder("Reason").press_sequentially("Wrong person")
     click(2, "Reject")
     notebook.finish()
 
     notebook.start(3)
-    expect(notebook.widget(3).locator("tr[data-id]", has_text="kit.sleep").last).to_contain_text("running")
+    sleeping = notebook.widget(3).locator("tr[data-id]", has_text="kit.sleep").last
+    expect(sleeping).to_contain_text("running")
+    sleeping.click()
+    expect(notebook.widget(3).locator(".wb-detail")).to_contain_text("600")
     click(3, "Stop")
     notebook.finish()
+    notebook.widget(3).get_by_label("Search").fill("no such step")
+    expect(notebook.widget(3).locator(".wb-empty")).to_have_text("No step matches.")
 
     notebook.start(4)
     click(4, "Approve")
-    notebook.widget(4).locator(".wb-field input").first.fill("Kim")
+    notebook.widget(4).locator(".wb-field input").first.press_sequentially("Kim")
     click(4, "Send")
     notebook.finish()
 
