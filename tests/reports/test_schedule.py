@@ -60,12 +60,13 @@ def test_what_is_due_is_done_once_and_missed_weeks_can_be_backfilled(bench, cli,
 
 def test_a_failed_run_keeps_its_notebook_and_the_last_good_report(bench, cli, tmp_path):
     wb = bench({})
-    own_notebook(tmp_path, "print('good')")
+    (tmp_path / "helpers.py").write_text("VERDICT = 'good'")
+    own_notebook(tmp_path, "from helpers import VERDICT\nprint(VERDICT)")
     good = wb.report("mine", week="2026-W01")
     own_notebook(tmp_path, "1 / 0")
     outcome = cli("report", "mine", "--week", "2026-W01", "--home", tmp_path)
     assert outcome.exit_code == 1 and "ZeroDivisionError" in outcome.stderr
-    assert "good" in good.html.read_text("utf-8")
+    assert good.summary == "good" and "good" in good.html.read_text("utf-8")
     assert "ZeroDivisionError" in good.html.with_suffix(".failed.ipynb").read_text("utf-8")
     assert "1 run failed" in (tmp_path / "reports/index.html").read_text("utf-8")
 

@@ -23,7 +23,7 @@ from workbench.core.jsontext import Json, dumps
 from workbench.text.redact import Redactor
 
 # Much of a report's time is imports, and at Python's default threshold a third of that is garbage collection.
-_KERNEL = "import gc; gc.set_threshold(100_000); import ipykernel.kernelapp as app; app.launch_new_instance()"
+_KERNEL = "import gc, runpy; gc.set_threshold(100_000); runpy.run_module('ipykernel_launcher', run_name='__main__')"
 
 
 def execute(
@@ -69,7 +69,7 @@ def _prepared(notebook: NotebookNode) -> NotebookNode:
 
 def _kernel_of_this_interpreter(environment: dict[str, str]) -> type[AsyncKernelManager]:
     """The kernel that is installed as "python3" may belong to an environment without the workbench."""
-    command = [sys.executable, "-P", "-c", _KERNEL, "-f", "{connection_file}"]
+    command = [sys.executable, "-c", _KERNEL, "-f", "{connection_file}"]
 
     class Manager(AsyncKernelManager):
         def __init__(self, **options: Any) -> None:
