@@ -147,6 +147,13 @@ def test_a_minus_sign_is_kept_or_put_into_words(answer, flagged):
     assert claim.verdict == ("contradicted" if flagged else "supported"), claim.reason
 
 
+def test_a_dash_before_a_count_need_not_be_a_minus():
+    queue = ("ops.read", {}, {"notes": "待处理工单-42个。\n-17 refunds are waiting.\nThe stock level is -23 today."})
+    assert claim_of("待处理工单有42个。", queue).verdict == "supported"
+    assert claim_of("17 refunds are waiting.", queue).verdict == "supported"
+    assert claim_of("The stock level is 23 today.", queue).verdict == "contradicted"
+
+
 def test_a_misquotation_and_a_wrong_citation_are_flagged():
     assert claim_of('The team agreed to "keep the cache off for every region".').verdict == "contradicted"
     assert claim_of("Checkout latency fell to 310 ms [step 1].").flagged

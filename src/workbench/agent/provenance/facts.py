@@ -10,7 +10,7 @@ from typing import Any, Literal
 
 from workbench.agent.provenance import dates
 from workbench.agent.provenance.numbers import Quantity, quantities
-from workbench.agent.provenance.signs import may_be_negative
+from workbench.agent.provenance.signs import may_be_a_dash, may_be_negative
 from workbench.text.redact import PLACEHOLDER
 from workbench.text.tokenize import HAN, has_chinese, search_terms
 
@@ -67,7 +67,7 @@ class Fact:
         if self.kind == "number":
             opposite = (self.value.value < 0) != (source.value.value < 0)
             if opposite and self.value.agrees_with(source.value, -1):
-                return self._may_be_negative or source._may_be_negative or self.value.agrees_with(source.value)
+                return self._sign_is_open or source._sign_is_open or self.value.agrees_with(source.value)
             return bool(self.value.agrees_with(source.value))
         if self.kind == "id":
             hashes = _HASH.fullmatch(self.value) and _HASH.fullmatch(source.value)
@@ -83,9 +83,11 @@ class Fact:
         return self.kind != "id" or _shape(self.value) == _shape(source.value)
 
     @property
-    def _may_be_negative(self) -> bool:
+    def _sign_is_open(self) -> bool:
         text, low, high = self.within
-        return not self.value.signed and may_be_negative(text, self.start, text[low:high])
+        if self.value.signed:
+            return may_be_a_dash(text, self.start)
+        return may_be_negative(text, self.start, text[low:high])
 
     def _is_part_of(self, source: Fact) -> bool:
         if self.kind == "id":

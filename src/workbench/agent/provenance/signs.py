@@ -24,7 +24,16 @@ _RISE = re.compile(
 _LEVEL = re.compile(rf"(?:\b(?:{_FALL})(?: \w+ly)? (?:to|from)|[降跌落][低]?了?[至到])\s?[$¥€£]?$", re.IGNORECASE)
 #: Latitude and longitude.
 _BEARING = re.compile(r"[\d.]+\s?(?:°|degrees)?\s?(?:[SW]|[Ss]outh|[Ww]est)\b")
+#: A list's bullet, or what joins a label to its count: "-42 open", 待处理工单-42个.
+_DASH = re.compile(
+    r"(?m)^[-–－]\d[\d,]* [a-z]{3}(?<!deg)|(?<=[\u4e00-\u9fff])[-–－]\d[\d,]*[个次条笔名位张台项人件份篇家]"
+)
 _REACH = 200
+
+
+def may_be_a_dash(text: str, start: int) -> bool:
+    """Whether the sign at ``start`` may be punctuation."""
+    return bool(_DASH.match(text, start))
 
 
 def may_be_negative(text: str, start: int, clause: str) -> bool:
