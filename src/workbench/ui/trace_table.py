@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 import threading
+from contextlib import suppress
 from dataclasses import replace
 from datetime import UTC, tzinfo
 from typing import Any, ClassVar
 
 from workbench.core import clock
+from workbench.core.errors import StoreError
 from workbench.core.rates import counted
 from workbench.core.trace import Step, Trace
 from workbench.gateway.run import Listener
@@ -52,9 +54,14 @@ class _Following(PagedTable):
 
     def _flush_soon(self) -> None:
         if not self._paint_timer:
-            timer = self._paint_timer = threading.Timer(PAINT_SECONDS, self.flush)
+            timer = self._paint_timer = threading.Timer(PAINT_SECONDS, self._flush_unasked)
             timer.daemon = True
             timer.start()
+
+    def _flush_unasked(self) -> None:
+        # The workspace may be gone by now, and a timer's traceback would land in whichever cell ran last.
+        with suppress(StoreError):
+            self.flush()
 
 
 class TraceTable(_Following):
