@@ -1,4 +1,5 @@
 import os
+import socket
 import subprocess
 import sys
 
@@ -143,3 +144,12 @@ def test_vectors_are_kept_by_content_and_survive_a_torn_write(tmp_path):
         file.write(b"torn")
     assert vectors("bb", "ccc") == [2, 3] and vectors("ccc", "a") == [3, 1]
     assert computed == ["a", "bb", "ccc"]
+
+
+def test_a_hub_that_cannot_be_reached_is_tried_once(tmp_path):
+    code = "from workbench.routing.router import Router; print(Router([], fallback=True).notice)"
+    with socket.socket() as deaf:
+        deaf.bind(("127.0.0.1", 0))
+        hub = {"HF_ENDPOINT": f"http://127.0.0.1:{deaf.getsockname()[1]}", "HF_HUB_CACHE": str(tmp_path)}
+        ran = subprocess.run([sys.executable, "-c", code], env=hub, capture_output=True, text=True, check=True)
+    assert "could not be downloaded" in ran.stdout and ran.stderr == ""

@@ -74,6 +74,8 @@ def _from_hub(model: str, names: Sequence[str]) -> Path:
 
     # A copy on disk is used without asking the hub, so that a machine that went offline does not wait.
     for local in (True, False):
+        if not local and not _hub_answers(model, names[0]):
+            break
         for name in names:
             try:
                 return Path(hf_hub_download(model, name, local_files_only=local))
@@ -82,6 +84,18 @@ def _from_hub(model: str, names: Sequence[str]) -> Path:
     raise ModelUnavailableError(
         f'The embedding model "{model}" is not on this machine and could not be downloaded from the Hugging Face hub.'
     ) from failure
+
+
+def _hub_answers(model: str, name: str) -> bool:
+    """One try. A download that cannot connect tries for 23 seconds, and logs each attempt."""
+    import httpx2
+    from huggingface_hub import get_hf_file_metadata, hf_hub_url
+
+    try:
+        get_hf_file_metadata(hf_hub_url(model, name), timeout=10)
+    except Exception as error:  # Any other failure is for the download to repeat or report.
+        return not isinstance(error, httpx2.ConnectError | httpx2.ConnectTimeout | httpx2.ProxyError)
+    return True
 
 
 def _converted(model: str, weights: Path) -> Path:
