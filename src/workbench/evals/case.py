@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field
+from operator import attrgetter
 from typing import Any, Literal, NamedTuple
 
 from workbench.core.catalog import Catalog
@@ -81,7 +82,7 @@ class Case:
         self.group = self.group or self.conversation
         if not self.key:
             labels = [
-                sorted((label.name, content_hash(label.arguments) if label.arguments else "") for label in answer)
+                sorted([(label.name, content_hash(label.arguments) if label.arguments else "") for label in answer])
                 for answer in self.answers
             ]
             self.key = content_hash([self.request, self.context, labels])
@@ -97,6 +98,12 @@ class Case:
     def offered(self, catalog: Catalog) -> Catalog:
         """Its own tools, else the catalog of the run."""
         return self.tools if isinstance(self.tools, Catalog) else catalog
+
+    def copy(self) -> Case:
+        return Case(*_case_fields(self))
+
+
+_case_fields = attrgetter(*Case.__slots__)
 
 
 @dataclass(slots=True)
@@ -121,13 +128,18 @@ class Answer:
     status: str | None = None
 
     def to_dict(self) -> Json:
-        said = {name: value for name in self.__slots__ if (value := getattr(self, name)) not in (None, ())}
-        return said | {"calls": [{"name": call.name, "arguments": call.arguments} for call in self.calls]}
+        fields = zip(self.__slots__, _answer_fields(self), strict=True)
+        said = {name: value for name, value in fields if value is not None}
+        said["calls"] = [{"name": call.name, "arguments": call.arguments} for call in self.calls]
+        return said
 
     @classmethod
     def from_dict(cls, said: Json) -> Answer:
         fields: dict[str, Any] = said | {"calls": tuple(Call(**call) for call in said["calls"])}
         return cls(**fields)
+
+
+_answer_fields = attrgetter(*Answer.__slots__)
 
 
 class Divergence(NamedTuple):

@@ -14,6 +14,7 @@ from typing import Any
 from workbench.core.catalog import Catalog
 from workbench.core.errors import UsageError
 from workbench.core.jsontext import Json, dumps
+from workbench.core.startup import collection_paused
 from workbench.evals import bfcl_files
 from workbench.evals.case import Case, Label
 from workbench.evals.catalog_files import catalog_from
@@ -68,6 +69,7 @@ COLUMNS = {
 }
 
 
+@collection_paused()
 def read_cases(table: Table, name: str = "cases", *, recorded: bool = False) -> list[Case]:
     """Every case of a file, a DataFrame or a list of dicts. One error lists the rows that cannot be read.
 
@@ -130,8 +132,9 @@ def _case(row: Row, position: int, recorded: bool) -> Case:
     request, context = read_dialogue(_messages(row.get("request")))
     if not (row.text("conversation") if recorded else request):
         raise ValueError(f"the {'conversation' if recorded else 'request'} is empty")
-    expected = _with_arguments(read_expected(row.get("expected")), _structured(row.get("arguments")))
-    alternatives, tags = row.get("alternatives"), row.get("tags")
+    arguments, alternatives, tags = map(row.values.get, ("arguments", "alternatives", "tags"))
+    expected = read_expected(row.get("expected"))
+    expected = expected if arguments is None else _with_arguments(expected, _structured(arguments))
     others = [] if alternatives is None else [read_expected(answer) for answer in entries_in(alternatives)]
     return Case(
         id=row.text("id") or str(position),
@@ -194,13 +197,18 @@ def _with_arguments(labels: tuple[Label, ...], arguments: Any) -> tuple[Label, .
 
 def _tools(row: Row) -> Catalog | tuple[str, ...] | None:
     # "tools" is the expected column in a file that has no better one, and otherwise keeps its own header.
-    value = row.get("offered", next((row.get(key) for key in row.values if key.casefold() == "tools"), None))
-    if value is None:
+    value = row.get("offered")
+    if value is None and (value := row.get(_tools_column(tuple(row.values)))) is None:
         return None
     entries = entries_in(value)
     if all(isinstance(entry, str) for entry in entries):
         return tuple(entries)
     return catalog_from(value if isinstance(value, dict) else entries)
+
+
+@lru_cache(maxsize=64)
+def _tools_column(names: tuple[str, ...]) -> str:
+    return next((name for name in names if name.casefold() == "tools"), "offered")
 
 
 def _structured(value: Any) -> Any:

@@ -113,7 +113,9 @@ def _is_async(function: Function) -> bool:
 
 def _answer(said: Any, started: float) -> Answer:
     milliseconds = (time.perf_counter() - started) * 1000
-    entries = [said] if isinstance(said, str | Tool | Mapping) or _is_pair(said) else () if said is None else said
+    if isinstance(said, str):
+        return Answer((_call(said),) if said else (), latency_ms=milliseconds)
+    entries = [said] if isinstance(said, Tool | Mapping) or _is_pair(said) else () if said is None else said
     if not isinstance(entries, Iterable):
         raise TypeError(f"it returned {type(said).__name__}, not the names of the tools to call")
     return Answer(tuple(_call(entry) for entry in entries if entry not in ("", None)), latency_ms=milliseconds)

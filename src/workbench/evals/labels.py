@@ -29,6 +29,7 @@ def resolved(cases: Sequence[Case], catalog: Catalog, seen: Iterable[str] = ()) 
     problems: list[str] = []
     known: dict[tuple[str, int], tuple[str, ...]] = {}
     subsets: dict[tuple[str, ...], Catalog] = {}
+    shared: dict[tuple[int, int], tuple[Label, ...]] = {}
     others = set(seen)
 
     def accepts(name: str, tools: Catalog, case: Case) -> tuple[str, ...]:
@@ -41,6 +42,16 @@ def resolved(cases: Sequence[Case], catalog: Catalog, seen: Iterable[str] = ()) 
             problems.append(f'{case.where}: no tool "{name}"{among}.{hint}')
         return known[key]
 
+    def tied(labels: tuple[Label, ...], tools: Catalog, case: Case) -> tuple[Label, ...]:
+        # Cases that expect the same names share one tuple of labels.
+        if (key := (id(labels), id(tools))) in shared:
+            return shared[key]
+        fitting = [Label(label.name, label.arguments, accepts(label.name, tools, case)) for label in labels]
+        kept = tuple(label for label in fitting if label.accepts)
+        if len(kept) == len(labels):
+            shared[key] = kept
+        return kept
+
     checked = []
     for case in cases:
         own = case.tools
@@ -50,16 +61,10 @@ def resolved(cases: Sequence[Case], catalog: Catalog, seen: Iterable[str] = ()) 
                 subsets[own] = Catalog(tool for tool in catalog if tool.name in names)
             own = subsets[own] if catalog else subsets.setdefault(own, Catalog(Tool("", name) for name in own))
         tools = catalog if own is None else own
-        answers = tuple(
-            tuple(
-                Label(label.name, label.arguments, fitting)
-                for label in answer
-                if (fitting := accepts(label.name, tools, case))
-            )
-            for answer in case.answers
-        )
-        same = list(map(len, answers)) == list(map(len, case.answers))
-        checked.append(replace(case, answers=answers, tools=own, key=case.key if same else ""))
+        ready = case.copy()
+        ready.answers, ready.tools = tuple([tied(labels, tools, case) for labels in case.answers]), own
+        same = sum(map(len, ready.answers)) == sum(map(len, case.answers))
+        checked.append(ready if same else replace(ready, key=""))
     refuse(problems)
     return checked
 

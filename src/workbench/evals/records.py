@@ -71,13 +71,14 @@ class Header:
 def result_record(result: Result) -> Json:
     case = result.case
     answers = [[[label.name, label.arguments, label.accepts] for label in labels] for labels in case.answers]
-    own = {"tags": case.tags, "context": case.context, "tools": isinstance(case.tools, Catalog) and case.tools.hash}
-    own |= {"conversation": case.conversation, "group": case.group}
-    return {
-        "case": {"id": case.id, "key": case.key, "request": case.request, "answers": answers, "rules": case.rules}
-        | {name: value for name, value in own.items() if value},
-        "asked": [_asked_record(each) for each in (result, *result.repeats)],
-    } | ({"scores": result.scores} if result.scores else {})
+    said: Json = {"id": case.id, "key": case.key, "request": case.request, "answers": answers, "rules": case.rules}
+    for name in ("tags", "context", "conversation", "group"):
+        if value := getattr(case, name):
+            said[name] = value
+    if isinstance(case.tools, Catalog):
+        said["tools"] = case.tools.hash
+    record: Json = {"case": said, "asked": [_asked_record(result), *map(_asked_record, result.repeats)]}
+    return record | {"scores": result.scores} if result.scores else record
 
 
 def catalog_records(catalog: Catalog, results: Sequence[Result]) -> dict[str, list[Json]]:

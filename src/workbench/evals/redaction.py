@@ -6,13 +6,15 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
 
-from workbench.core.jsontext import Json, dumps
+from workbench.core.jsontext import Json, dumps, encoded
 from workbench.evals.case import Answer, Call, Case, Divergence, Label, Result
 from workbench.text.redact import PLACEHOLDER, Redactor
 
 
 def redacted(result: Result, redactor: Redactor) -> Result:
     """The result itself when it holds nothing to hide, so that a large run is not kept twice."""
+    if not (result.reason or result.repeats) and redactor.clears(_users_text(result.case, result.answer)):
+        return result
     case, answer = _redacted_case(result.case, redactor), redacted_answer(result.answer, redactor)
     if case is result.case and answer is result.answer and not (result.reason or result.repeats):
         return result
@@ -43,6 +45,13 @@ def restored(answer: Answer, case: Case, redactor: Redactor) -> Answer:
     labels = (label for labels in case.answers for label in labels)
     real = {hidden: value for label in labels for hidden, value in _hidden(label.arguments, "", redactor)}
     return replace(answer, calls=tuple(Call(call.name, _swapped(call.arguments, real)) for call in answer.calls))
+
+
+def _users_text(case: Case, answer: Answer) -> bytes:
+    """All that ``redacted`` looks at, to be tested in one go."""
+    labelled = [label.arguments for labels in case.answers for label in labels]
+    about = (case.id, case.request, case.tags, case.context, case.conversation, case.group)
+    return encoded([about, labelled, answer.error, [(call.name, call.arguments) for call in answer.calls]])
 
 
 def _redacted_case(case: Case, redactor: Redactor) -> Case:

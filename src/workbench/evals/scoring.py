@@ -17,10 +17,10 @@ def score(case: Case, answer: Answer, catalog: Catalog) -> Result:
     if answer.error:
         return Result(case, answer, nearest=case.expected)
     tools = case.offered(catalog)
-    answer.calls = tuple(_in_full(call, tools) for call in answer.calls)
+    answer.calls = tuple([_in_full(call, tools) for call in answer.calls])
+    if len(case.answers) == 1:
+        return _by_name(case, answer) or _against(case.expected, case, answer, tools)
     results = [_against(labels, case, answer, tools) for labels in case.answers]
-    if len(results) == 1:
-        return results[0]
     return min(results, key=lambda result: (not result.exact, len(result.missing) + len(result.extra)))
 
 
@@ -56,6 +56,17 @@ def _equal(left: Any, right: Any) -> bool:
 def _in_full(call: Call, tools: Catalog) -> Call:
     found = meant_by(call.name, tools)
     return Call(found[0].name, call.arguments) if len(found) == 1 and found[0].name != call.name else call
+
+
+def _by_name(case: Case, answer: Answer) -> Result | None:
+    """The commonest result needs no pairing: the expected tools in their order, with no argument to check."""
+    labels = case.expected
+    if len(labels) != len(answer.calls):
+        return None
+    for label, call in zip(labels, answer.calls, strict=True):
+        if label.arguments is not None or call.name not in label.accepts:
+            return None
+    return Result(case, answer, True, True, labels)
 
 
 def _against(labels: tuple[Label, ...], case: Case, answer: Answer, tools: Catalog) -> Result:
