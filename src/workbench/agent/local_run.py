@@ -19,6 +19,7 @@ from workbench.planner.arguments import fill
 from workbench.planner.intent import asks_for, is_courtesy
 from workbench.planner.parameters import Parameter, merged, parameters_of
 from workbench.planner.planner import PlannedCall, plan, planned_call
+from workbench.routing.encoder import Encoder
 from workbench.routing.model_files import has_multilingual_extra
 from workbench.skills.runner import Setting, SkillRun
 from workbench.skills.skill import Skill
@@ -52,8 +53,9 @@ class LocalRun:
         tools += [] if skill else [each.as_tool() for each in skills if each.steps]
         router = await self._runtime.router(tools)
         (route,) = await asyncio.to_thread(router.route, [request], 5)
-        calls = plan(request, route, tools, self._now)
-        self._keep(self._followed_up(request, calls, tools, earlier) or calls)
+        calls = await asyncio.to_thread(plan, request, route, tools, self._now)
+        self._state.courtesy = await asyncio.to_thread(is_courtesy, request, route.encoder)
+        self._keep(self._followed_up(request, calls, tools, earlier, route.encoder) or calls)
         self._state.nearest = route.ranking[:3]
         chosen = ", ".join(call.name for call in self._state.calls) or "nothing"
         text = f"The local planner (rules, no language model) chose {chosen} from {len(tools):,} tools and skills."
@@ -69,7 +71,7 @@ class LocalRun:
 
     async def carry_out(self) -> RunEnd:
         calls = self._state.calls
-        if not calls and is_courtesy(self._run.trace.request or ""):
+        if not calls and self._state.courtesy:
             return RunEnd(
                 "completed", "好的，有需要请随时说。" if self._state.chinese else "Glad to help. Ask any time."
             )
@@ -98,7 +100,12 @@ class LocalRun:
         return advice
 
     def _followed_up(
-        self, request: str, calls: list[PlannedCall], tools: list[Tool], earlier: LocalState | Trace | None
+        self,
+        request: str,
+        calls: list[PlannedCall],
+        tools: list[Tool],
+        earlier: LocalState | Trace | None,
+        encoder: Encoder | None,
     ) -> list[PlannedCall]:
         """The last call again, if the request only gives it other values or those that it lacked."""
         if isinstance(earlier, Trace):
@@ -118,7 +125,7 @@ class LocalRun:
             more = self._supplied(request, tool.input_schema, missing, whole=whole)
         given = [each for each in parameters_of(tool.input_schema) if each.is_in(more)]
         follows = missing or request.lower().startswith(_FOLLOW_UPS)
-        if follows and given and not is_courtesy(request) and asks_for(request, tool, has_values=True):
+        if follows and given and not self._state.courtesy and asks_for(request, tool, has_values=True, encoder=encoder):
             return [PlannedCall(tool, merged(last.arguments, more), [])]
         return []
 

@@ -41,6 +41,9 @@ class LocalState:
     calls: list[LocalCall] = field(default_factory=list)
     #: The tools to mention when none fits.
     nearest: list[str] = field(default_factory=list)
+    #: The calls that the person is asked to choose among, when the planner is unsure.
+    choices: list[LocalCall] = field(default_factory=list)
+    courtesy: bool = False
     chinese: bool = False
     memo: Json = field(default_factory=dict)
     kind: Literal["local"] = "local"

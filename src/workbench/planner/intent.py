@@ -5,6 +5,8 @@ from __future__ import annotations
 import re
 
 from workbench.core.catalog import Tool
+from workbench.planner.small_talk import kind_of
+from workbench.routing.encoder import Encoder
 from workbench.routing.request_parts import QUOTED
 from workbench.text.tokenize import search_terms, split_identifier, stem, words
 
@@ -14,18 +16,10 @@ def _stems(spellings: str) -> frozenset[str]:
 
 
 _CLAUSE = re.compile(r"[^,;!?.，；。！？\n]+(?:[.,](?=\S)[^,;!?.，；。！？\n]+)*[?？]?")
-_COURTESY = re.compile(
-    r"(?:(?:hi|hello|hey|good (?:morning|afternoon|evening|night))(?: (?:there|all|everyone|again))?|all|everyone"
-    r"|(?:many )?thanks?(?: you)?(?: (?:so much|very much|a lot|again|for .*))?|cheers|bye|goodbye|see you.*|sorry"
-    r"|ok(?:ay)?|great|cool|nice|perfect|got it|ugh|wow|oh|hmm+|lol|how are you\??)$"
-    r"|(?:你好|您好|嗨|早上?好|早安|[下上]午好|晚上好|晚安|谢谢|多谢|感谢|辛苦|再见|明天见|拜拜|好的|收到|明白|知道|嗯+|唉|哎|哈+)[你您了啦呀啊哦]*$"
-)
-_FEELING = re.compile(
-    r"i (?:really |just )?(?:love|hate|like|enjoy|adore)\b(?! to\b)|what an? |that(?:'s| is| was| helped| worked)\b"
-    r"|.*\b(?:so annoying|so boring)\b|i (?:have )?already \w+"
-    r"|.*(?:真是?[太好不棒烦]|太[烦棒好难累]了|[烦累气]死|解决了$)|我(?:很|好|真|最)?(?:喜欢|讨厌)|我已经.*了$"
-)
-_RETRACTION = re.compile(r"never ?mind|forget (?:it|that|i said)|scratch that|(?:还是|那就?)?算了|当我没说|不用了$")
+#: The longest clause that can take back all that came before it.
+_RETRACTION_BYTES = 30
+_MOST_CLAUSES = 40
+_DONE = re.compile(r"i (?:have )?already \w+|.*我已经.*了$")
 _PROHIBITION = re.compile(
     r"(?:please )?(?:do not|don't|never|no need to) (\w+)|[请先千万]*(?:不要|别|不用|不必|无需)再?(.+)"
 )
@@ -65,16 +59,16 @@ _DICTATION = re.compile(r"(?:([a-z]+) |[创新]?建|[提发开][交送个])[^:�
 _EXPLAINS = _stems("search question answer explain define definition wiki faq")
 
 
-def asks_for(request: str, tool: Tool, *, has_values: bool) -> bool:
+def asks_for(request: str, tool: Tool, *, has_values: bool, encoder: Encoder | None = None) -> bool:
     """False when each clause is courtesy, a remark, a ban on this tool's work, or something that it cannot do.
 
     ``has_values`` says that the request names something for the tool to work on.
     """
-    clauses = [clause for clause in _clauses(request) if not _COURTESY.match(clause)]
+    clauses = [clause for clause in _clauses(request) if kind_of(clause, encoder) != "courtesy"]
     if not clauses:
         # "Hello" is all that a tool for greetings could be asked.
         return not set(search_terms(request[:2_000])).isdisjoint(search_terms(split_identifier(tool.bare_name)))
-    if _RETRACTION.match(clauses[-1]):
+    if len(clauses[-1].encode()) <= _RETRACTION_BYTES and kind_of(clauses[-1], encoder) == "retraction":
         return False
     name = words(split_identifier(tool.bare_name))
     acts = changes_something(tool)
@@ -90,16 +84,17 @@ def asks_for(request: str, tool: Tool, *, has_values: bool) -> bool:
             return not (dictated and (not dictated[1] or stem(dictated[1]) in _ACTS))
         if tool.effect == "read" and (order := _ORDER.match(clause)) and (verb := stem(order[1] or order[2])) in _DEEDS:
             return verb not in _verbs(tool) and not _NUMBERED.match(clause)
-        return bool(_FEELING.match(clause)) and (acts or not has_values) and not clause.endswith(("?", "？"))
+        if (has_values and not acts) or clause.endswith(("?", "？")):
+            return False
+        return bool(_DONE.match(clause)) or kind_of(clause, encoder) == "remark"
 
     return not all(map(idle, clauses))
 
 
-def is_courtesy(request: str) -> bool:
+def is_courtesy(request: str, encoder: Encoder | None) -> bool:
     """Whether it is a greeting, thanks or a goodbye, with at most a remark beside it."""
-    clauses = _clauses(request)
-    rest = [clause for clause in clauses if not _COURTESY.match(clause)]
-    return rest != clauses and all(_FEELING.match(each) and not _QUESTION.match(each) for each in rest)
+    kinds = {kind_of(clause, encoder) for clause in _clauses(request)}
+    return "courtesy" in kinds and "request" not in kinds
 
 
 def is_polite_order(request: str) -> bool:
@@ -108,7 +103,7 @@ def is_polite_order(request: str) -> bool:
 
 def _clauses(request: str) -> list[str]:
     text = QUOTED.sub("x", request[:2_000]).lower().replace("’", "'")
-    return [clause for found in _CLAUSE.findall(text) if (clause := found.strip())]
+    return [clause for found in _CLAUSE.findall(text) if (clause := found.strip())][-_MOST_CLAUSES:]
 
 
 def _verbs(tool: Tool) -> list[str]:

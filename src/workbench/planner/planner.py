@@ -42,7 +42,7 @@ def plan(request: str, route: Route, tools: Sequence[Tool], now: datetime) -> li
         if call.missing and part != request:
             whole = planned_call(call.tool, request, now)
             call = call if whole.missing else whole
-        if asks_for(part, call.tool, has_values=_has_values(call)):
+        if asks_for(part, call.tool, has_values=_has_values(call), encoder=route.encoder):
             calls.append(call)
     if len(calls) == 1 and route.confidence < _SURE and not _speaks_of(request, calls[0]):
         return []
@@ -56,7 +56,7 @@ def plan(request: str, route: Route, tools: Sequence[Tool], now: datetime) -> li
         )
         for rival in (planned_call(by_name[name], request, now) for name in near):
             fuller = not rival.missing and len(rival.arguments) > len(calls[0].arguments)
-            if fuller and asks_for(request, rival.tool, has_values=_has_values(rival)):
+            if fuller and asks_for(request, rival.tool, has_values=_has_values(rival), encoder=route.encoder):
                 return [rival]
     return calls
 

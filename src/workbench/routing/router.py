@@ -48,6 +48,8 @@ class Route:
     confidence: float
     #: The stretch of the request that each selected tool answers.
     parts: list[str] = field(default_factory=list)
+    #: The model that read the request.
+    encoder: Encoder | None = field(default=None, compare=False, repr=False)
 
 
 class Router:
@@ -109,9 +111,12 @@ class Router:
         ]
         read = [scorer.read(gists) for scorer, gists in jobs]
         evidence = [scorer.weigh(gists, tokens) for (scorer, gists), tokens in zip(jobs, read, strict=True)]
-        return [self._route(*each, top) for each in zip(requests, parts, evidence, strict=True)]
+        encoders = [scorer.encoder for scorer, _ in jobs]
+        return [self._route(*each, top) for each in zip(requests, parts, evidence, encoders, strict=True)]
 
-    def _route(self, request: str, parts: list[str], evidence: Sequence[ToolScores], top: int) -> Route:
+    def _route(
+        self, request: str, parts: list[str], evidence: Sequence[ToolScores], encoder: Encoder | None, top: int
+    ) -> Route:
         whole, *each = evidence
         best = int(whole.scores.argmax())
         least = _LEAST_CONFIDENCE if self._settings.min_confidence is None else self._settings.min_confidence
@@ -128,6 +133,7 @@ class Router:
             selected=[self._names[number] for number in chosen],
             confidence=round(float(whole.confidence[best]), 4),
             parts=list(chosen.values()),
+            encoder=encoder,
         )
 
     def _order(self, scores: Vectors, top: int) -> list[int]:

@@ -44,14 +44,14 @@ class Scorer:
         self._excluded = [number for number, tool in enumerate(tools) for _ in tool.exclusions]
         candidates = [*tools, *decoys(tools, no_tool)]
         self._terms = TermIndex(candidates)
-        self._encoder = encoder
+        self.encoder = encoder
         self._meaning = MeaningIndex(candidates, encoder, cache) if encoder else None
 
     def read(self, parts: Sequence[str]) -> list[Tokens]:
         """What the model makes of a request, for ``weigh``; nothing without a model."""
-        if self._encoder is None:
+        if self.encoder is None:
             return []
-        whole, shares = self._encoder.parts(parts)
+        whole, shares = self.encoder.parts(parts)
         return [whole, *shares]
 
     def weigh(self, parts: Sequence[str], tokens: Sequence[Tokens]) -> list[ToolScores]:
@@ -62,10 +62,10 @@ class Scorer:
     def _weigh(self, text: str, tokens: Tokens | None) -> ToolScores:
         terms = self._terms.match(text)
         scores, nearness, method = _TERMS_ALONE * terms.scores, np.zeros_like(terms.scores), "lexical"
-        if self._encoder and self._meaning and tokens:
+        if self.encoder and self._meaning and tokens:
             meaning = self._meaning.match(tokens)
             chinese = mostly_chinese(text)
-            if self._encoder.reads_chinese or not chinese:
+            if self.encoder.reads_chinese or not chinese:
                 wording = (_CHINESE_TERMS if chinese else _TERMS) * terms.scores + _COVERAGE * terms.coverage
                 scores, nearness, method = wording + meaning.scores, meaning.nearness, "hybrid"
             else:
