@@ -4,10 +4,13 @@ import subprocess
 import sys
 from pathlib import Path
 
+import click
 import pytest
 
+from workbench.cli.main import main
+
 ROOT = Path(__file__).parents[1]
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted((ROOT / "docs").rglob("*.md"))]
 
 
 def code_of(page):
@@ -31,6 +34,19 @@ def test_every_link_leads_somewhere():
             if not target.exists() or anchor not in anchors:
                 broken.append(f"{page.name}: {name}#{anchor}")
     assert broken == []
+
+
+def test_every_command_and_option_shown_exists():
+    unknown = []
+    for page in PAGES:
+        for line in re.findall(r"(?:^\$ |`)workbench ([a-z][^`#&>\n]*)", page.read_text("utf-8"), re.MULTILINE):
+            command, words = main, line.split()
+            while isinstance(command, click.Group) and words and re.fullmatch("[a-z-]+", words[0]):
+                command = command.get_command(click.Context(command), words.pop(0))
+            known = {name for each in command.params for name in each.opts + each.secondary_opts} if command else set()
+            if not command or set(re.findall(r"--[a-z-]+", line)) - known:
+                unknown.append(f"{page.name}: workbench {line}")
+    assert unknown == []
 
 
 def test_ci_runs_the_readmes_test_command():
