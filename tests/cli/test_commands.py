@@ -15,7 +15,8 @@ def test_exit_codes_tell_success_from_failure_and_wrong_use(bench, cli):
     home = ("--home", bench({"kit": plain()}).home)
     called = cli("call", "kit.echo", '{"text": "你好"}', "--json", *home)
     assert (called.exit_code, json.loads(called.stdout)["result"]) == (0, "你好")
-    assert cli("call", "kit.error", *home).exit_code == 1
+    failed = cli("call", "kit.error", *home)
+    assert failed.exit_code == 1 and "_" not in failed.stderr.partition(":")[0]
     assert cli("call", "kit.echo", "{nope", *home).exit_code == 2
     assert "kit.echo" in [row["name"] for row in json.loads(cli("tools", "--json", *home).stdout)]
     assert cli("verify", *home).stdout.startswith("Intact: 2 steps")

@@ -10,7 +10,8 @@ from workbench.core.catalog import Tool
 
 
 def test_a_starter_workspace_has_the_notebooks_and_a_second_run_changes_nothing(cli, tmp_path):
-    assert cli("init", tmp_path).exit_code == 0
+    said = cli("init", tmp_path)
+    assert said.exit_code == 0 and "workbench import" in said.stdout.partition("Next")[2]
     assert (tmp_path / "notebooks/reports/weekly_audit.ipynb").exists()
     (tmp_path / "notebooks/01_first_trace.ipynb").write_text("mine")
     assert json.loads(cli("init", "--home", tmp_path, "--json").stdout)["written"] == []

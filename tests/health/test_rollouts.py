@@ -335,7 +335,7 @@ def test_the_command_line_steers_a_rollout(shop, cli):
     assert "The evidence is thin" in run("advance", "total").stderr
     assert json.loads(run("show", "total", "--json").stdout)["stage"] == "5%"
     assert "would work" in run("back", "total", "--rehearse").output
-    assert "rolled_back" in run("back", "total").output
+    assert "rolled back" in run("back", "total").output
     assert "retired" in run("retire", "total_v2").output
     assert [each["kind"] for each in json.loads(run("list", "--json").stdout)] == ["replace", "retire"]
 

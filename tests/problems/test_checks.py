@@ -27,7 +27,7 @@ def test_failed_calls_are_one_problem_for_each_tool_and_message(wb):
     other = chat("Refund it", call("refund_order", "Error: the card has expired"), "Sorry.")
     wb.import_traces([refused("A-1"), refused("B-22"), recovered, other, refunded()])
     first, second = wb.problems()
-    assert first.title == "refund_order fails: order … is older than … days"
+    assert first.title == "refund_order fails: order [value] is older than [value] days"
     assert (first.kind, first.tool, first.count, first.recovered, first.fault) == (
         "failed_call",
         "refund_order",

@@ -31,23 +31,23 @@ def test_page_one_says_how_it_went_what_changed_and_each_cause_once(wb):
     audit = wb.audit("2026-W11")
     state, *lines = repr(audit).splitlines()
     assert "4 of 20 failed" in state
-    assert state.endswith(
+    assert (
         "1 fixed problem came back. 1 problem appeared for the first time. "
         "Down from 45% to 0% of conversations: ship_order fails: the depot is closed."
-    )
+    ) in state
     assert lines[:2] == [
-        "1. Back after its fix: refund_order fails: order … is older than … days "
-        "(1 of 20 conversations, of which 1 failed).",
-        "2. pay_order fails: the card was declined (3 of 20 conversations, of which 3 failed).",
+        "1. Back after its fix: refund_order fails: order [value] is older than [value] days "
+        "(1 of 20 conversations; it failed).",
+        "2. pay_order fails: the card was declined (3 of 20 conversations; all 3 failed).",
     ]
     assert "pay_order" not in "".join(lines[2:])
     first, whole = audit.summary().html, audit._repr_html_()
-    assert re.findall("<h2>(.*?)</h2>", first) == ["What changed", "Top problems", "What to do"]
+    assert re.findall("<h2>(.*?)</h2>", first) == ["What changed", "Top problems", "In brief"]
     links = re.findall('href="#([^"]+)">Example', first)
     assert len(links) == 2 and all(f'id="{anchor}"' in whole for anchor in links)
     assert "came back" not in repr(wb.audit("2026-W10"))
     chinese = repr(wb.audit("2026-W11", language="zh"))
-    assert "修复后复发：refund_order 调用失败" in chinese and "20 个对话中有 3 个，其中 3 个失败" in chinese
+    assert "修复后复发：refund_order 调用失败" in chinese and "20 个对话中有 3 个，均告失败" in chinese
 
 
 def test_a_red_tool_joins_the_list_unless_its_failures_are_there_already(wb, monkeypatch):

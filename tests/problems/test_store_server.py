@@ -15,7 +15,8 @@ def test_an_agent_can_ask_the_store_why_runs_failed(bench, server, tmp_path):
     server.script(Say(calls=[("list_problems", {"since": "7d"})]), lambda asked: Say(asked.results[0]))
     answered = wb.ask("Why did refunds fail this week?", "anthropic:test")
     assert (
-        "refund_order fails: order … is older than … days (1 of 3 conversations, of which 1 failed)" in answered.answer
+        "refund_order fails: order [value] is older than [value] days (1 of 3 conversations; it failed)"
+        in answered.answer
     )
 
     problem = wb.call("get_problem", {"problem_id": recorded.problems()[0].id}).result

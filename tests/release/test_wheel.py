@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 from playwright.sync_api import sync_playwright
 
-from tests.support.lab import Tab, launch_chromium
+from tests.support.lab import Tab, launch_chromium, out_of_sight
 from workbench import Workbench
 
 ROOT = Path(__file__).parents[2]
@@ -61,7 +61,8 @@ def test_the_audit_opens_offline_without_a_request_or_an_error(demo):
         link = tab.page.locator('a[href^="#trace-"]').first
         link.click()
         tab.page.locator(link.get_attribute("href")).wait_for()
-        assert (tab.requests, tab.errors) == ([], [])
+        tab.page.set_viewport_size({"width": 390, "height": 800})
+        assert (out_of_sight(tab.page.locator("main")), tab.requests, tab.errors) == ([], [], [])
 
 
 def test_init_finds_the_notebooks_in_the_wheel(installed):

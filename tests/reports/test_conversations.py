@@ -70,7 +70,21 @@ def test_every_view_filters_by_agent_and_version(wb):
 def test_the_audit_of_one_day_works(wb):
     wb.import_traces([record(1, True)], outcome="solved")
     day = wb.conversations()["started_at"][0].date().isoformat()
-    assert "Daily audit" in wb.audit(day=day)._repr_html_()
+    page = wb.audit(day=day).summary().html + wb.audit(day=day).section("usage").html
+    assert "Daily audit" in page and "the day before" in page and "week" not in page
+
+
+def test_another_agents_traffic_is_no_change_and_advice_stands_once(wb):
+    with clock.sample_time(clock.now() - 7 * 86_400):
+        wb.import_traces([record(f"old-{n}", False, agent="desk") for n in range(20)], outcome="solved")
+    failing = [record(n, False, agent="sales") for n in range(2)]
+    for each, error in zip(failing, ("Error: the till is shut", "Error: the line is down"), strict=True):
+        each["messages"][2]["content"] = error
+    wb.import_traces([*failing, *(record(n, True, agent="sales") for n in range(2, 40))], outcome="solved")
+    summary = wb.audit().summary()
+    assert "Down from" not in summary.text and "first time" not in summary.text
+    assert "checkup" not in summary.text and "<th>Version" not in summary.html
+    assert len(wb.problems("1d")) == 2 and summary.html.count("send its owner the examples") == 1
 
 
 def test_tokens_and_cost_belong_to_each_model(wb):

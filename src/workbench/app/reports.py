@@ -56,6 +56,7 @@ def audit(
     version: str | None,
 ) -> Audit:
     from workbench.app.problems import problems
+    from workbench.config.health import CheckupSettings
     from workbench.config.reports import ReportSettings
     from workbench.config.settings import zone
     from workbench.core.period import Period
@@ -68,6 +69,8 @@ def audit(
     period = Period.named("week", week, place) if day is None else Period.named("day", day, place)
     say, labels = Words(language or own.language), Conversations(services.store).known(agent, version)
     about = Week(services.store, period, say, own_prices(services.settings), partial(problems, services), *labels)
+    about.has_servers = bool(services.servers)
+    about.slower_ms = 2 * services.settings.section("checkup", CheckupSettings).slower_ms
     return Audit(about, services.workspace.home / own.folder)
 
 

@@ -92,7 +92,9 @@ class Workbench:
 
     def __init__(self, home: PathLike | None = None, servers: Servers | None = None) -> None:
         workspace = Workspace.find(home)
-        self._services = Services(workspace, Settings.load(workspace.settings_file), read_servers(workspace, servers))
+        settings = Settings.load(workspace.settings_file)
+        settings = settings.for_the_demo() if workspace.is_demo else settings
+        self._services = Services(workspace, settings, read_servers(workspace, servers))
 
     @classmethod
     def demo(cls, home: PathLike | None = None, packs: Sequence[str] | None = None) -> Self:

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import re
 from pathlib import Path
+from textwrap import fill
 from typing import TYPE_CHECKING, Any
 
 import click
@@ -10,6 +12,7 @@ import click
 from workbench.core.errors import UsageError
 from workbench.core.jsontext import Json, dumps, loads
 from workbench.core.startup import collection_paused
+from workbench.core.terms import term
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -22,6 +25,8 @@ home_option = click.option(
     help="The workspace. Default: WORKBENCH_HOME, else the nearest workspace upward, else here.",
 )
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
+_WIDTH = 110
+_CODED = ("status", "stage", "verdict", "change")
 _READING = ("checkup", "due", "export", "findings", "problems", "prune", "report", "serve", "tools", "verify", "writes")
 
 
@@ -53,6 +58,20 @@ def echo_json(value: Any) -> None:
     click.echo(dumps(value, indent=True))
 
 
+def echo_summary(summary: str) -> None:
+    """A report's conclusion, wrapped to be read in a terminal."""
+    for line in summary.splitlines():
+        number = re.match(r"\d+\. ", line)
+        lines = fill(line, _WIDTH, subsequent_indent=" " * (number.end() if number else 0), break_on_hyphens=False)
+        click.echo("\n" * line.startswith("1. ") + lines)
+
+
+def _in_words(cells: pd.Series[Any]) -> pd.Series[Any]:
+    if cells.dtype.kind == "M":
+        return cells.dt.strftime("%Y-%m-%d %H:%M")
+    return cells.map(term, na_action="ignore") if cells.name in _CODED else cells
+
+
 def echo_frame(frame: pd.DataFrame, *, as_json: bool, empty: str = "Nothing to show.") -> None:
     """A table for a person, or a JSON list of rows."""
     import pandas as pd
@@ -62,5 +81,6 @@ def echo_frame(frame: pd.DataFrame, *, as_json: bool, empty: str = "Nothing to s
     elif frame.empty:
         click.echo(empty)
     else:
+        shown = pd.DataFrame({str(name).replace("_", " "): _in_words(cells) for name, cells in frame.items()})
         with pd.option_context("display.unicode.east_asian_width", True):
-            click.echo(frame.to_string(index=False, max_colwidth=70, na_rep="", justify="left"))
+            click.echo(shown.to_string(index=False, max_colwidth=70, na_rep="", justify="left"))

@@ -49,6 +49,8 @@ class CheckupSettings(Strict):
     model: str | None = None
     #: Tools that are probed at one time.
     concurrency: int = Field(8, ge=1, le=64)
+    #: The least rise of its median for which a tool is called slower. Probes need five times this, the audit twice.
+    slower_ms: float = Field(50, ge=0)
     unused_days: int = Field(30, ge=1, le=90)
     expiry_days: int = Field(14, ge=0)
     #: Patterns of tools, with the tier that they have whatever their use.

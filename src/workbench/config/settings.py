@@ -60,6 +60,11 @@ class Settings:
         given = self._data.get(key, {})
         return Settings({**self._data, key: values | given if isinstance(given, dict) else given}, self._name)
 
+    def for_the_demo(self) -> Settings:
+        """The demo's weeks pass in a minute, so its timings tell how busy the machine is and nothing of a tool."""
+        patient = self.with_defaults("policy", {"timeout": 120}).with_defaults("connections", {"start_timeout": 300})
+        return patient.with_defaults("checkup", {"slower_ms": 60_000})
+
     @property
     def timezone(self) -> ZoneInfo:
         """Where days and weeks begin, and how a time with no zone is read."""

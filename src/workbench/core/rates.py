@@ -32,6 +32,11 @@ def percent(share: float) -> str:
     return f"{share:.0%}"
 
 
+def dollars(amount: float) -> str:
+    """``$1.25``, ``$0.0031``."""
+    return f"${amount:,.{2 if amount >= 0.01 else 4}f}"
+
+
 def counted(count: int, noun: str, plural: str | None = None) -> str:
     """``1 tool``, ``2,000 tools``."""
     return f"{count:,} {noun if count == 1 else plural or noun + 's'}"

@@ -155,6 +155,8 @@ class Checkup(Displayable):
     @property
     def next_step(self) -> str:
         """How to learn about the tools that have no probes and no calls; empty when there are none."""
+        if not self.cards:
+            return "A checkup grades the tools of the servers in mcp.json. For an agent's logs, run workbench problems."
         effects = {
             card.tool: each.facts.get("effect")
             for card in self.cards

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any, Literal
 
 from workbench.core.jsontext import Json
+from workbench.core.paths import WHOLE
 from workbench.core.terms import term
 from workbench.core.words import Words
 from workbench.text.structured import read_yaml
@@ -55,12 +56,17 @@ def share(hits: int, total: int) -> Json:
 
 def say(said: Json, language: str = "en", part: str = "is") -> str:
     in_language = Words(language)
-    templates = _wording()[said["say"]].get(part)
+    wording, whole = _wording(), said.get("field") == WHOLE
+    templates = ((whole and wording.get(f"{said['say']}_whole")) or wording[said["say"]]).get(part)
     if not templates:
         return ""
     facts = {name: _spelled(value, language) for name, value in said.items()}
+    if said["say"] == "results_retyped":
+        types = {name: f"type_{facts[name]}" for name in ("before", "now")}
+        facts |= {name: say(phrase(kind), language) for name, kind in types.items() if kind in wording}
     facts |= {name: term(facts[name], in_language.language) for name in ("error_kind", "stage") if name in facts}
-    return in_language(*templates).format_map(facts)
+    text = in_language(*templates)
+    return (text.replace('"{field}"', "the result").replace("“{field}”", "结果") if whole else text).format_map(facts)
 
 
 def _spelled(value: Any, language: str) -> str:

@@ -65,10 +65,11 @@ class UsageCheck:
         calls = self._real.get(name, [])
         recent = self._since(calls, PERIOD_DAYS)
         probes = [call for call in self._calls.get(name, ()) if call.origin == "probe"]
+        least_ms = self._context.options.slower_ms
         found = [
             self._success(_judged(self._since(calls, 2 * PERIOD_DAYS))) if recent else None,
             self._retries(recent),
-            self._slowdown(self._since(calls, 2 * PERIOD_DAYS), 50) or self._slowdown(probes, 250),
+            self._slowdown(self._since(calls, 2 * PERIOD_DAYS), least_ms) or self._slowdown(probes, 5 * least_ms),
             self._corrections(name, recent),
             self._complaints(name),
             self._disuse(name, listed_since, probed=any(call.error_kind is None for call in probes)),

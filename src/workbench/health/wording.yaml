@@ -11,7 +11,7 @@ deprecated:
   do: ["Retire it, which can be undone: workbench rollout retire {name}.", "将其下线（可恢复）：workbench rollout retire {name}。"]
 server_down:
   is: ["Its server {server} is not connected: {error}", "所在服务器 {server} 未连接：{error}"]
-  do: ["Start the server, or mend its entry in mcp.json.", "启动该服务器，或修正 mcp.json 中的配置。"]
+  do: ["Start the server, or fix its entry in mcp.json.", "启动该服务器，或修正 mcp.json 中的配置。"]
 not_listed:
   is: ["It has probes, but its server lists no such tool.{hint}", "有探针指向它，但服务器没有这个工具。"]
   do: ["Correct or delete its probes.", "修正或删除相应的探针。"]
@@ -20,11 +20,11 @@ not_listed:
 probes_failing:
   is: ["In its probes, {faults}.", "探针发现：{faults}。"]
   do:
-    - "Mend the tool. If the new result is right, rule the probe stale (last confirmed: {confirmed})."
-    - "修复该工具；若新结果是对的，将探针判为过期（上次确认：{confirmed}）。"
+    - "Fix the tool. If the new result is right, the probe is out of date: accept the new values (last confirmed: {confirmed})."
+    - "修复该工具；若新结果是对的，说明探针已过期，请接受新值（上次确认：{confirmed}）。"
 queued:
   is: ["It is queued for replacement.", "已列入待替换队列。"]
-  do: ["If it cannot be mended, replace it.", "若无法修复，请替换它。"]
+  do: ["If it cannot be fixed, replace it.", "若无法修复，请替换它。"]
 never: {is: ["never", "从未"]}
 call_failed: {is: ["the call failed ({error_kind}): {error}", "调用失败（{error_kind}）：{error}"]}
 renamed: {is: ['the field "{field}" is missing and seems renamed to "{to}"', "字段“{field}”缺失，疑似改名为“{to}”"]}
@@ -47,10 +47,10 @@ probes_refused:
   is: ["Probes not run, because policy or an approval stood in the way: {count}.", "因策略或审批限制，{count} 个探针未运行。"]
 probes_few:
   is: ["It has fewer than 3 probes.", "探针少于 3 个。"]
-  do: ["Draft probes from its stored calls.", "可从已存储的调用起草探针。"]
+  do: ["Draft more from its stored calls: workbench checkup --draft-probes.", "可从已存储的调用起草：workbench checkup --draft-probes。"]
 probes_old:
   is: ["Probes that nobody has confirmed in {days} days: {count}.", "{count} 个探针超过 {days} 天未确认。"]
-  do: &confirm ["Read its probes, and date them as confirmed.", "核对其探针，并更新确认日期。"]
+  do: &confirm ['Read its probes in probes.yaml, and set "confirmed" to the date.', "核对其探针，并更新确认日期。"]
 probes_unconfirmed:
   is: ["Probes that nobody has confirmed yet: {count}.", "{count} 个探针尚未经人确认。"]
   do: *confirm
@@ -74,7 +74,7 @@ use_fell:
 unused:
   is: ["It is unused: nobody has called it in {days} days.", "无人使用：{days} 天内没有调用。"]
   do: ["Retire it, which can be undone, or describe it better.", "将其下线（可恢复），或改进描述。"]
-not_called: {is: ["It is unused so far.", "尚无人调用。"]}
+not_called: {is: ["Nobody has called it yet.", "尚无人调用。"]}
 corrections:
   is: ["Calls with wrong arguments, or corrected to another tool: {now}.", "参数错误或被纠正为其他工具的调用占 {now}。"]
   do: ["Explain its parameters, with an example.", "说明各参数的含义，并给出示例。"]
@@ -83,7 +83,7 @@ complaints:
   do: ["Read the rated runs and their notes.", "查看被差评的运行及备注。"]
 flapping:
   is:
-    - "Selection flaps: like requests went {mine} times to it and {theirs} times to {other}."
+    - "The choice is unsteady: similar requests went {mine} times to it and {theirs} times to {other}."
     - "选择摇摆：相似的请求 {mine} 次选了它，{theirs} 次选了 {other}。"
   do: &sharpen
     - "Say in its description when to use it and when to use {other}."
@@ -143,20 +143,36 @@ output: {is: ["output", "输出"]}
 results_renamed:
   is: ['Since {since} its results have "{to}" in place of "{field}": the field was renamed (the last {count} results).', "自 {since} 起，结果中的“{field}”变成了“{to}”：字段已改名（最近 {count} 个结果）。"]
   do: &follow
-    - 'Whatever reads "{field}" is wrong now. Mend the tool or its callers, then accept the change.'
-    - "读取“{field}”的地方都已出错。修复工具或调用方，然后确认该变更。"
+    - 'Check the code that reads "{field}". Fix it or the tool, then accept the change.'
+    - "检查读取“{field}”的代码。修复工具或调用方，然后确认该变更。"
 results_missing:
   is: ['Since {since} the field "{field}" is missing from its results (the last {count}).', "自 {since} 起，结果中缺少字段“{field}”（最近 {count} 个）。"]
   do: *follow
 results_retyped:
-  is: ['Since {since} "{field}" has the type {now}, not {before} (the last {count} results).', "自 {since} 起，“{field}”的类型由 {before} 变为 {now}（最近 {count} 个结果）。"]
+  is: ['Since {since} "{field}" is {now}, where it used to be {before} (the last {count} results).', "自 {since} 起，“{field}”由{before}变为{now}（最近 {count} 个结果）。"]
   do: *follow
+results_retyped_whole:
+  is: ["Since {since} it returns {now}, where it used to return {before} (the last {count} results).", "自 {since} 起，它返回的是{now}，此前是{before}（最近 {count} 个结果）。"]
+  do: ["Check the code that reads it. Fix it or the tool, then accept the change.", "检查读取它的代码。修复工具或调用方，然后确认该变更。"]
+results_empty_whole:
+  is: ["Since {since} its results are empty or zero (the last {count}); they seldom were before.", "自 {since} 起，结果一直为空或为零（最近 {count} 个），此前很少如此。"]
+  do: &check_source ["Check its data source. If the results are right, accept the change.", "检查其数据源；若结果无误，确认该变更。"]
+results_rescaled_whole:
+  is: ["Since {since} its result is typically {now}, not {before}: its unit may have changed.", "自 {since} 起，结果的典型值由 {before} 变为 {now}：单位可能已变。"]
+  do: *check_source
 results_empty:
   is: ['Since {since} "{field}" is empty or zero (the last {count} results); it seldom was before.', "自 {since} 起，“{field}”一直为空或为零（最近 {count} 个结果），此前很少如此。"]
-  do: &check_source ["Check its data source. If the results are right, accept the change.", "检查其数据源；若结果无误，确认该变更。"]
+  do: *check_source
 results_rescaled:
   is: ['Since {since} "{field}" is typically {now}, not {before}: its unit may have changed.', "自 {since} 起，“{field}”的典型值由 {before} 变为 {now}：单位可能已变。"]
   do: *check_source
+type_string: {is: ["text", "文本"]}
+type_number: {is: ["a number", "数字"]}
+type_integer: {is: ["a whole number", "整数"]}
+type_boolean: {is: ["true or false", "布尔值"]}
+type_array: {is: ["a list", "列表"]}
+type_object: {is: ["an object", "对象"]}
+type_null: {is: ["nothing", "空值"]}
 
 # Changes to a definition
 breaking_change:
@@ -201,16 +217,16 @@ package_missing:
 # Skills
 skill_broken:
   is: ["The skill cannot be loaded. {error}", "技能无法加载。{error}"]
-  do: ["Mend its file.", "修正技能文件。"]
+  do: ["Fix its file.", "修正技能文件。"]
 skill_lacks:
   is: ["Its steps use {names}, which no connected server has.", "其步骤用到 {names}，但已连接的服务器都没有。"]
   do: ["Connect the server, or change the steps.", "连接相应的服务器，或修改步骤。"]
 skill_leans:
   is: ["Its steps use {names}, graded red.", "其步骤用到了红色等级的 {names}。"]
-  do: ["Mend {names} first.", "先修复 {names}。"]
+  do: ["Fix {names} first.", "先修复 {names}。"]
 
 # Replacement
 being_replaced: {is: ["It is being replaced by {other} (stage: {stage}).", "正在被 {other} 替换（阶段：{stage}）。"]}
 rolled_back:
   is: ["Its rollout in place of {other} was rolled back automatically. {why}", "用它替换 {other} 的发布已被自动回滚。{why}"]
-  do: ["Mend it before starting the rollout again.", "修复后再重新发布。"]
+  do: ["Fix it before starting the rollout again.", "修复后再重新发布。"]

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from datetime import datetime
 
-from workbench.core.rates import counted
+from workbench.core.rates import counted, dollars
 from workbench.core.words import Words
 from workbench.problems.problem import ENGLISH, Problem
 from workbench.problems.wording import fault_text
@@ -21,7 +21,7 @@ def facts_of(problem: Problem, say: Words = ENGLISH) -> dict[str, str]:
     )
     agents = [f"{' '.join(filter(None, pair))} ({n:,})" for pair, n in problem.agents.items() if any(pair)]
     trends = {"rising": "上升", "falling": "下降", "no clear change": "无明显变化"}
-    priced = "" if cost is None else say(f", costing {cost:,.4g}", f"，费用 {cost:,.4g}")
+    priced = "" if cost is None else say(f", costing {dollars(cost)}", f"，费用 {dollars(cost)}")
     facts = {
         say("Conversations", "对话"): say.rate(count, problem.scope.counts[0])
         + say(f", {counted(problem.occurrences, 'time')} in all", f"，共 {problem.occurrences:,} 次")

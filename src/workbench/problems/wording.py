@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from workbench.core.words import Words
+from workbench.problems.messages import GAP
 from workbench.store.problems import Cause
 
 _Pair = tuple[str, str]
@@ -55,8 +56,8 @@ _ADVICE: dict[str | _Pair, _Pair] = {
         "检查服务是否正常，以及超时时间是否足够。",
     ),
     ("failed_call", "caller"): (
-        "Say in the tool's description or schema what it accepts, and where the values come from.",
-        "在工具描述或参数定义中写明可接受的取值及其来源。",
+        "Say in the tool's description or schema what it accepts, which rules apply, and where the values come from.",
+        "在工具描述或参数定义中写明可接受的取值、适用的规则和取值的来源。",
     ),
     ("failed_call", "policy"): (
         "If the call should be allowed, change the policy. Otherwise stop offering the tool for it.",
@@ -103,10 +104,7 @@ _ADVICE: dict[str | _Pair, _Pair] = {
 }
 _READ = ("Read the examples, and turn them into cases.", "阅读示例，并把它们转成用例。")
 _FAULTS: dict[str, _Pair] = {
-    "tool": (
-        "the tool's, unless its message states a rule that the agent broke",
-        "工具（若报错是业务规则，则是智能体）",
-    ),
+    "tool": ("probably the tool's", "多半是工具"),
     "caller": ("the agent's", "智能体"),
     "policy": ("the policy's", "策略"),
     "model": ("the model provider's", "模型服务商"),
@@ -119,7 +117,9 @@ def title_of(cause: Cause, say: Words) -> str:
         said = cause.cause or cause.about or cause.kind.replace("_", " ").capitalize()
         return f"{said} ({cause.tool})" if cause.tool else said
     tool = cause.tool or (say("a reply", "回复") if cause.kind == "wrong_step" else say("a tool", "某工具"))
-    return say(*pair).format(tool=tool, cause=cause.cause)
+    # A gap at the end of a message would read as a sentence cut short.
+    said = cause.cause if cause.kind == "wrong_step" else cause.cause.replace(GAP, say("[value]", "[值]"))
+    return say(*pair).format(tool=tool, cause=said)
 
 
 def advice_for(cause: Cause, fault: str | None, say: Words) -> str:

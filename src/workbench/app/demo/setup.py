@@ -71,7 +71,7 @@ def _listed(path: Path) -> Json:
     try:
         return dict(json5.loads(read_text(path, 2**20))) if path.exists() else {}
     except (ValueError, TypeError) as error:
-        raise UsageError(f"{path} is not a JSON object ({error}). Mend it, or delete it to start afresh.") from error
+        raise UsageError(f"{path} is not a JSON object ({error}). Fix it, or delete it to start afresh.") from error
 
 
 def _add(workspace: Workspace, pack: Pack) -> None:

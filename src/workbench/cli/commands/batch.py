@@ -8,6 +8,7 @@ import click
 
 from workbench.cli.common import echo_frame, home_option, json_option, open_workbench
 from workbench.core.errors import UsageError
+from workbench.core.terms import term
 
 
 @click.command("batch")
@@ -56,5 +57,8 @@ def command(
         write_table(frame, out)
     if as_json or not out:
         echo_frame(frame if as_json else frame[["row", "status", "answer"]], as_json=as_json, empty="No rows.")
-    click.echo(", ".join(f"{count:,} {status}" for status, count in frame["status"].value_counts().items()), err=True)
+    click.echo(
+        ", ".join(f"{count:,} {term(str(status))}" for status, count in frame["status"].value_counts().items()),
+        err=True,
+    )
     click.get_current_context().exit(int((frame["status"] == "failed").any()))

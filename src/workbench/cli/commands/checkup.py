@@ -15,7 +15,7 @@ from workbench.cli.common import echo_frame, home_option, json_option, open_work
 @click.option("--cases", type=click.Path(dir_okay=False, path_type=Path), help="Labelled requests.")
 @click.option("--model", help="anthropic:MODEL or openai:MODEL, to propose and test new descriptions.")
 @click.option("--gate", is_flag=True, help="Exit 1 when anything is red.")
-@click.option("--accept-probe", metavar="TOOL", help="First rule this tool's probes stale, and take the new values.")
+@click.option("--accept-probe", metavar="TOOL", help="First make this tool's probes expect what it now returns.")
 @click.option("--accept-change", metavar="TOOL", help="First accept the changes to this tool's definition and results.")
 @click.option("--draft-probes", is_flag=True, help="First add probes to probes.yaml, from stored or trial calls.")
 @home_option
@@ -45,9 +45,9 @@ def command(
     if as_json:
         echo_frame(checkup.to_frame(), as_json=True)
     else:
-        counts = ", ".join(f"{count} {grade}" for grade, count in checkup.counts.items())
+        counts = ", ".join(f"{count} {grade}" for grade, count in checkup.counts.items() if count)
         examined = sum(bool(card.examined) for card in checkup.cards)
-        click.echo(f"{checkup.summary} ({counts}; {examined} examined now).")
+        click.echo(checkup.summary + f" ({counts}; {examined} examined now)" * bool(counts) + ".")
         for card in checkup.attention:
             click.echo(f"\n{card.grade:8}{card.tool}\n{_indented(card.reasons())}\n{_indented('→ ' + card.advice())}")
         for grade in ("unknown", "green"):

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import click
 
-from workbench.cli.common import echo_json, json_option
+from workbench.cli.common import echo_json, echo_summary, json_option
 
 
 @click.command("demo")
@@ -19,7 +19,7 @@ from workbench.cli.common import echo_json, json_option
 @click.option("--language", help="The audit's language: en or zh.")
 @json_option
 def command(home: Path | None, names: tuple[str, ...], language: str | None, as_json: bool) -> None:
-    """Run the bundled packs over four weeks of invented data, and write the weekly audit. No key is needed."""
+    """Play four weeks of an invented agent and the installed packs, and write the weekly audit. No key is needed."""
     from workbench.app import Workbench
     from workbench.app.demo.weeks import play
 
@@ -36,4 +36,6 @@ def command(home: Path | None, names: tuple[str, ...], language: str | None, as_
     if as_json:
         echo_json({"home": str(workbench.home), "html": str(report.html), "summary": report.summary})
     else:
-        click.echo(f"\n{report.summary}\n\nOpen it in a browser:\n{report.html}")
+        click.echo()
+        echo_summary(report.summary)
+        click.echo(f"\nOpen it in a browser:\n{report.html}")

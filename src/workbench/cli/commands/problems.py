@@ -93,10 +93,12 @@ def _echo_list(problems: Problems, everything: bool) -> None:
     for group in (shown, problems.notes):
         click.echo("\n" * bool(group), nl=False)
         for each in group:
-            lead = f"{each.id}  {'note' if each.is_note else each.status:9}  "
+            lead = f"{each.id}  {'note' if each.is_note else each.status:9}  " + "↳ " * bool(each.follows)
             echo(f"{each.sentence()} {each.since_the_fix()}", lead, " " * len(lead))
     if left := len(problems) - len(shown):
         click.echo(f"\n--all lists {left:,} more.")
     for line in (*problems.success_rate.sentences(), *problems.about_traits()):
         click.echo()
         echo(line)
+    if shown:
+        click.echo(f"\nFor one problem's examples and what to try: workbench problems {shown[0].id}")

@@ -8,7 +8,7 @@ from typing import Any
 
 import click
 
-from workbench.cli.common import echo_json, home_option, json_option, open_workbench
+from workbench.cli.common import echo_json, echo_summary, home_option, json_option, open_workbench
 from workbench.core.errors import UsageError
 
 
@@ -37,4 +37,5 @@ def command(name: str, pairs: list[tuple[str, str]], home: Path | None, as_json:
     if as_json:
         echo_json(asdict(report) | {"html": str(report.html), "notebook": str(report.notebook)})
     else:
-        click.echo(f"{report.summary}\n\n{report.html}".strip())
+        echo_summary(report.summary)
+        click.echo("\n" * bool(report.summary) + str(report.html))

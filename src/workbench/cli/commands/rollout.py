@@ -10,6 +10,7 @@ import click
 
 from workbench.cli.common import echo_frame, echo_json, home_option, json_option, open_workbench
 from workbench.core.errors import UsageError
+from workbench.core.terms import term
 
 if TYPE_CHECKING:
     from workbench.rollouts.steering.rollout import Rollout
@@ -105,6 +106,6 @@ def back(id: str, rehearse: bool, force: bool, reason: str, home: Path | None) -
 
 
 def _tell(rollout: Rollout, concerns: list[str] | None = None) -> None:
-    click.echo(repr(rollout).strip("<>"))
+    click.echo(f"{repr(rollout).strip('<>').removesuffix(rollout.stage)}{term(rollout.stage)}")
     for concern in concerns or ():
         click.echo(f"Warning: {concern}", err=True)

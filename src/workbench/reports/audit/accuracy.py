@@ -22,7 +22,7 @@ def accuracy(week: Week) -> Section:
     latest = {label: runs[-1] for label, runs in history.series.items() if runs[-1].created_at >= start}
     chart = history_chart(history, say("Accuracy, with 95% interval", "准确率及 95% 区间"))
     if not latest:
-        line = say("No evaluation ran this week.", "本周没有运行评测。")
+        line = say(f"No evaluation ran {week.this}.", f"{week.this}没有运行评测。")
         return Section("accuracy", title, line, chart or None)
 
     changes = history.changes_since(start)
@@ -39,12 +39,12 @@ def accuracy(week: Week) -> Section:
             rates[label],
             run.metrics["errors"],
             _change(changes.get(label), say),
-            kit.code(run.id),
+            kit.el("code", run.id, style="white-space:nowrap"),
         ]
         for label, run in latest.items()
     ]
     columns = say.columns(
-        "Cases and selector|Whose|Accuracy|Errors|Against before|Run",
+        "Cases and selector|What was measured|Accuracy|Errors|Change|Run",
         "用例与选择器|评测对象|准确率|出错|与此前相比|运行",
     )
     body = [kit.table(rows, columns), chart, [_broken(*pair, say) for pair in worse.items()]]

@@ -22,15 +22,20 @@ def approvals(week: Week) -> Section:
     approved, earlier = int(decided["approved"].sum()), int(decided_before["approved"].sum())
     line = say(
         f"People approved {counted(approved, 'call')} and rejected {len(decided) - approved}; policy refused "
-        f"{len(refused)}. The week before: {earlier}, {len(decided_before) - earlier} and {len(refused_before)}.",
-        f"人工批准 {approved} 次，驳回 {len(decided) - approved} 次；策略拒绝 {len(refused)} 次。"
-        f"上周分别为 {earlier}、{len(decided_before) - earlier}、{len(refused_before)} 次。",
+        f"{len(refused)}.",
+        f"人工批准 {approved} 次，驳回 {len(decided) - approved} 次；策略拒绝 {len(refused)} 次。",
     )
+    if len(decided_before) or len(refused_before):
+        rejected = len(decided_before) - earlier
+        line += say(
+            f" {week.last.capitalize()}, {earlier} approved, {rejected} rejected and {len(refused_before)} refused.",
+            f"{week.last}批准 {earlier} 次，驳回 {rejected} 次，拒绝 {len(refused_before)} 次。",
+        )
     outcomes = {
         say("approved", "已批准"): decided[decided["approved"]],
         say("rejected", "已驳回"): decided[~decided["approved"]],
         say("denied by policy", "策略禁止"): refused[refused["error_kind"] == "denied"],
-        say("breaker open", "已熔断"): refused[refused["error_kind"] == "breaker_open"],
+        kit.term("breaker_open", say.language): refused[refused["error_kind"] == "breaker_open"],
     }
     rows = [
         [tool, outcome, len(group), week.links.to(group["trace_id"])]

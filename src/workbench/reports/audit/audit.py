@@ -78,7 +78,7 @@ class Audit:
         """Page one: how the agents did, what changed, the top problems, and what else to do."""
         week, say = self._week, self._week.say
         sections = [section for group in self._sections.values() for section in group]
-        state = [section.line for section in sections if section.leads]
+        first, *others = [section for section in sections if section.leads]
         ranked = sorted(
             ((action, section) for section in sections for action in section.actions), key=lambda pair: pair[0].urgency
         )
@@ -105,16 +105,18 @@ class Audit:
                     f"对话、调用、成本和审批仅统计 {only}，其余部分涵盖整个工作区。",
                 )
             ),
-            [el("p", each, cls="wb-lead") for each in (state[0], say.sentences(state[1:])) if each],
+            el("p", first.line, cls="wb-lead"),
             bool(week.agents or len(week.calls)) and kit.tiles(conversations.tile(week), *usage.figures(week)),
-            conversations.agents_table(week),
+            conversations.agents(week),
             bool(changes) and [el("h2", say("What changed", "变化")), el("ul", [el("li", each) for each in changes])],
             bool(week.problems.checked or wrong) and self._top_problems(wrong),
             bool(chores) and [el("h2", say("What to do", "待办事项")), self._listed(chores)],
             not ranked and el("p", say("Nothing needs doing.", "没有需要处理的事项。")),
+            bool(others) and [el("h2", say("In brief", "概况")), el("ul", map(_brief, others), cls="wb-brief")],
         )
         listed = [f"{place}. {each.text}" for place, (each, _) in enumerate(ranked[:_MOST_ACTIONS], 1)]
-        return Shown("\n".join([say.sentences([*state, *changes]), *listed]), html)
+        state = say.sentences(dict.fromkeys([first.line, *changes, *(each.line for each in others)]))
+        return Shown("\n".join([state, *listed]), html)
 
     def section(self, name: str) -> Shown:
         if name not in _WRITERS:
@@ -171,7 +173,8 @@ class Audit:
         return kit.join(el("h2", say("Top problems", "主要问题")), el("p", say.sentences(about)), self._listed(ranked))
 
     def _listed(self, ranked: list[tuple[Recommendation, Section]]) -> kit.Markup:
-        actions = [self._action(*pair) for pair in ranked]
+        advised = [action.advice for action, _ in ranked]
+        actions = [self._action(*pair, advised.index(pair[0].advice) == place) for place, pair in enumerate(ranked)]
         first, more = actions[:_MOST_ACTIONS], actions[_MOST_ACTIONS:]
         label = self._week.say(f"{len(more)} more", f"另有 {len(more)} 项")
         return kit.join(
@@ -179,14 +182,20 @@ class Audit:
             bool(more) and kit.fold(label, el("ol", more, cls="wb-actions", start=_MOST_ACTIONS + 1)),
         )
 
-    def _action(self, action: Recommendation, section: Section) -> kit.Markup:
+    def _action(self, action: Recommendation, section: Section, advises: bool) -> kit.Markup:
         say = self._week.say
         badge = {
             Urgency.NOW: kit.badge(say("now", "立即"), "bad"),
             Urgency.THIS_WEEK: kit.badge(say("this week", "本周"), "warn"),
             Urgency.LATER: kit.badge(say("later", "稍后")),
         }[action.urgency]
-        return el("li", el("div", el("div", badge), el("div", action.text, " ", action.link or _link_to(section))))
+        advice = advises and action.advice and el("p", kit.muted(action.advice))
+        said = el("div", action.text, " ", action.link or _link_to(section), advice)
+        return el("li", el("div", el("div", badge), said))
+
+
+def _brief(section: Section) -> kit.Markup:
+    return el("li", section.line, " ", _link_to(section))
 
 
 def _link_to(section: Section) -> kit.Markup:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from workbench.core.rates import counted
+from workbench.core.rates import counted, dollars
 from workbench.core.words import Words
 from workbench.models.prices import estimates_source
 from workbench.reports.audit.parts import Section, Week
@@ -35,9 +35,9 @@ def cost(week: Week) -> Section:
         models = say.listed(now.loc[now["unpriced_tokens"] > 0, "model"].fillna("?").unique()[:3])
         line += say(f"; the price of {models} is unknown", f"；{models} 的价格未知")
     now, before = (each.astype(dict.fromkeys(_UNNAMED, object)).fillna(_UNNAMED) for each in (now, before))
-    body = [_table(now, before, ["model"], say("Model", "模型"), say)]
+    body = [_table(now, before, ["model"], say("Model", "模型"), week)]
     if len(now.groupby(["agent", "version"])) > 1:
-        body.append(_table(now, before, ["agent", "version"], say("Agent", "智能体"), say))
+        body.append(_table(now, before, ["agent", "version"], say("Agent", "智能体"), week))
     if now["estimated"].any():
         library, day = estimates_source()
         note = say(
@@ -50,8 +50,8 @@ def cost(week: Week) -> Section:
     return Section("cost", title, line + say(".", "。"), [*body, week.source("costs")], leads=True)
 
 
-def _table(now: pd.DataFrame, before: pd.DataFrame, by: list[str], heading: str, say: Words) -> kit.Markup:
-    earlier = dict(iter(before.groupby(by)))
+def _table(now: pd.DataFrame, before: pd.DataFrame, by: list[str], heading: str, week: Week) -> kit.Markup:
+    say, earlier = week.say, dict(iter(before.groupby(by)))
     rows = [
         [
             key[0] if len(key) == 1 else agent_name(str(key[0]), str(key[1]), say),
@@ -61,12 +61,12 @@ def _table(now: pd.DataFrame, before: pd.DataFrame, by: list[str], heading: str,
         ]
         for key, group in now.groupby(by, sort=False)
     ]
-    columns = say.columns("Turns|Tokens|Of them cached|Cost|The week before", "轮次|Token|其中缓存|费用|上周")
-    return kit.table(rows, [heading, *columns], most=30)
+    columns = say.columns("Turns|Tokens|Of them cached|Cost", "轮次|Token|其中缓存|费用")
+    return kit.table(rows, [heading, *columns, week.last.capitalize()], most=30)
 
 
 def _dollars(rows: pd.DataFrame, say: Words) -> str:
     if rows["cost"].isna().all():
         return say("unknown", "未知")
     total = rows["cost"].sum()
-    return say("about ", "约 ") * bool(rows["estimated"].any()) + f"${total:,.{2 if total >= 0.01 else 4}f}"
+    return say("about ", "约 ") * bool(rows["estimated"].any()) + dollars(total)

@@ -22,17 +22,17 @@ def detections(week: Week) -> Section:
     say, title = week.say, week.say("Detections", "检测结果")
     now, before = (each[~each["kind"].isin(CLAIM_KINDS)] for each in (week.findings, week.findings_before))
     if now.empty:
-        return Section("detections", title, say("Nothing was detected.", "没有检测结果。"))
+        return Section("detections", title, say("No tool reported a finding.", "没有工具报告发现。"))
     high = now[now["severity"] == "high"]
     line = say(
-        f"{counted(len(now), 'finding')} came up ({len(before):,} the week before), {len(high):,} of high severity.",
-        f"共有 {len(now):,} 项发现，其中 {len(high):,} 项为高危（上周共 {len(before):,} 项）。",
+        f"{counted(len(now), 'finding')} came up, {len(high):,} of high severity; {week.last} had {len(before):,}.",
+        f"共有 {len(now):,} 项发现，其中 {len(high):,} 项为高危（{week.last}共 {len(before):,} 项）。",
     )
     counts = before["kind"].value_counts()
     kinds = sorted(now.groupby("kind"), key=lambda pair: -len(pair[1]))
     rows = [
         [
-            kind,
+            kit.term(kind),
             *(int((group["severity"] == each).sum()) for each in SEVERITIES),
             len(group),
             counts.get(kind, 0),
@@ -40,7 +40,9 @@ def detections(week: Week) -> Section:
         ]
         for kind, group in kinds[:_MOST_KINDS]
     ]
-    columns = say.columns("Kind|High|Medium|Low|Info|All|The week before|Trace", "类型|高|中|低|提示|合计|上周|轨迹")
+    columns = say.columns(
+        f"Kind|High|Medium|Low|Info|All|{week.last.capitalize()}|Trace", f"类型|高|中|低|提示|合计|{week.last}|轨迹"
+    )
     open_high = high[high["verdict"].isna()]
     body = [
         kit.table(rows, columns, total=len(kinds)),
@@ -73,7 +75,8 @@ def _quality(week: Week, *weeks: pd.DataFrame) -> kit.Markup:
         alarms.append(say.rate(int((raised["verdict"] == "false_positive").sum()), len(raised)))
         misses.append(say.rate(int((~confirmed["severity"].isin(_RAISED)).sum()), len(confirmed)))
     return kit.table(
-        [alarms, misses], say.columns("On labelled findings|This week|The week before", "已判定的发现|本周|上周")
+        [alarms, misses],
+        [say("Findings with a verdict", "已判定的发现"), week.this.capitalize(), week.last.capitalize()],
     )
 
 
@@ -84,19 +87,17 @@ def backlog(week: Week) -> Section:
     if waiting.empty and runs.empty:
         return Section("backlog", title, say("Nothing waits for review.", "没有待复核的事项。"))
     old = int((waiting["created_at"] < start).sum())
-    line = say(
-        f"Waiting for review: {counted(len(waiting), 'finding')}, {old:,} from earlier weeks, and "
-        f"{counted(len(runs), 'run')} of this week.",
-        f"{len(waiting):,} 项发现待复核，其中 {old:,} 项来自更早的周；本周另有 {len(runs):,} 个运行需要复核。",
-    )
+    parts = [say(counted(len(waiting), "finding"), f"{len(waiting):,} 项发现")] * (not waiting.empty)
+    parts += [say(counted(len(runs), "run"), f"{len(runs):,} 个运行")] * (not runs.empty)
+    both = say(" and ", "，").join(parts)
+    line = say(f"Waiting for review: {both}.", f"待复核：{both}。")
+    if old:
+        line += say(f" Findings left from before: {old:,}.", f"其中 {old:,} 项发现是此前遗留的。")
     body = [
         not waiting.empty and _listed(week, waiting),
         not runs.empty and kit.el("p", say("The latest runs: ", "最近的运行："), week.links.to(runs["id"], 5)),
     ]
-    text = say(
-        f"Work off the review backlog: {counted(len(waiting), 'finding')} and {counted(len(runs), 'run')}.",
-        f"清理待复核事项：{len(waiting):,} 项发现，{len(runs):,} 个运行。",
-    )
+    text = say(f"Work off the review backlog: {both}.", f"清理待复核事项：{both}。")
     return Section("backlog", title, line, body, [Recommendation(Urgency.THIS_WEEK if old else Urgency.LATER, text)])
 
 
@@ -104,12 +105,12 @@ def claims(week: Week) -> Section:
     say, title = week.say, week.say("Unsourced claims", "无来源的陈述")
     now, before = (each[each["kind"].isin(CLAIM_KINDS)] for each in (week.findings, week.findings_before))
     if now.empty:
-        return Section("claims", title, say("No checked claim lacked a source.", "已核查的陈述都有来源。"))
+        return Section("claims", title, say("None was reported.", "没有报告。"))
     wrong = now[now["kind"] == "contradicted_claim"]
     line = say(
-        f"{counted(len(now), 'claim')} had no support ({len(before):,} the week before). "
+        f"{counted(len(now), 'claim')} had no support ({len(before):,} {week.last}). "
         f"The sources contradict {len(wrong):,} of them.",
-        f"{len(now):,} 条陈述缺乏依据，其中 {len(wrong):,} 条与来源矛盾（上周 {len(before):,} 条）。",
+        f"{len(now):,} 条陈述缺乏依据，其中 {len(wrong):,} 条与来源矛盾（{week.last} {len(before):,} 条）。",
     )
     open_wrong = int(wrong["verdict"].isna().sum())
     text = say(
@@ -129,8 +130,8 @@ def _listed(week: Week, findings: pd.DataFrame) -> kit.Markup:
     rows = [
         [
             kit.badge(names[row["severity"]], kit.tone_of(row["severity"])),
-            kit.shorten(row["subject"], 50),
-            kit.shorten(row["summary"] or row["kind"], 200),
+            kit.shorten(row["subject"], 120),
+            kit.shorten(row["summary"] or kit.term(row["kind"]), 300),
             week.links.to([row["trace_id"]]),
         ]
         for row in ranked.sort_values(["rank", "confidence"], ascending=[True, False])

@@ -14,8 +14,8 @@ def integrity(week: Week) -> Section:
     if not outcome.traces and outcome.ok:
         return Section("integrity", title, say("There is no trace to check.", "没有可校验的轨迹。"))
     keep = say(
-        "The chains are not signed. Keep this digest elsewhere: if the week's traces are rewritten, it will differ.",
-        "哈希链没有签名。请在别处保存此摘要：本周的轨迹若被改写，摘要会随之改变。",
+        "Keep this digest elsewhere. The record is not signed, but rewriting these traces would change the digest.",
+        "哈希链没有签名。请在别处保存此摘要：这些轨迹若被改写，摘要会随之改变。",
     )
     digest = [kit.facts({say("Digest", "摘要"): kit.code(outcome.digest)}), kit.el("p", kit.muted(keep))]
     if outcome.ok:

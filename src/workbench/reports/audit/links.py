@@ -37,8 +37,8 @@ class Links:
         key = f"conversation {conversation.id} {marked}"
         if key not in self._anchors and len(self._bodies) < MOST_TRACES:
             body = conversation_body(conversation, self._zone, marked=marked, say=self._say)
-            self._append(key, conversation.id, conversation.traces[0].request, body)
-        return kit.el("a", label or kit.code(kit.shorten(conversation.id, 12)), href=self._anchors.get(key))
+            self._append(key, kit.shorten(conversation.id, 16), conversation.traces[0].request, body)
+        return kit.el("a", label or kit.code(kit.shorten(conversation.id, 16)), href=self._anchors.get(key))
 
     def __iter__(self) -> Iterator[kit.Markup]:
         return iter(self._bodies)
@@ -49,14 +49,14 @@ class Links:
                 trace = self._traces.get(trace_id)
             except UsageError:
                 return None
-            self._append(trace_id, trace_id, trace.request or trace.skill or "", trace_body(trace, self._zone))
+            self._append(trace_id, trace_id[:8], trace.request or trace.skill or "", trace_body(trace, self._zone))
         return self._anchors.get(trace_id)
 
     def _append(self, key: str, record_id: str, about: str, body: kit.Markup) -> None:
         if len(body) <= min(self._room, _MOST_IN_A_TRACE):
             self._room -= len(body)
             anchor = f"trace-{len(self._bodies)}"
-            label = [kit.code(record_id[:8]), " ", kit.shorten(about, 90)]
+            label = [kit.code(record_id), " ", kit.shorten(about, 90)]
             # A browser opens a fold when a link leads to something inside it.
             self._bodies.append(kit.fold(label, kit.el("div", body, id=anchor)))
             self._anchors[key] = f"#{anchor}"

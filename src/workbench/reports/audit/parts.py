@@ -6,10 +6,12 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from enum import IntEnum
 from functools import cached_property
+from itertools import pairwise
 from typing import TYPE_CHECKING
 
 from workbench.config.models import Price
 from workbench.core.period import Period
+from workbench.core.rates import clearly_lower
 from workbench.core.words import Words
 from workbench.problems.listing import Problems
 from workbench.reports.audit.links import Links
@@ -40,6 +42,8 @@ class Recommendation:
     is_problem: bool = False
     #: Where it leads, if not to its section.
     link: kit.Markup | None = None
+    #: What to try.
+    advice: str = ""
 
 
 @dataclass(frozen=True)
@@ -56,6 +60,25 @@ class Section:
     changes: Sequence[str] = ()
 
 
+@dataclass(frozen=True)
+class VersionChange:
+    """A version against the one before it, over the weeks of the trend."""
+
+    agent: str | None
+    old: str
+    new: str
+    before: OutcomeCounts
+    after: OutcomeCounts
+
+    @property
+    def better(self) -> bool:
+        return clearly_lower(self.after.failed, self.after.rated, self.before.failed, self.before.rated)
+
+    @property
+    def worse(self) -> bool:
+        return clearly_lower(self.before.failed, self.before.rated, self.after.failed, self.after.rated)
+
+
 @dataclass
 class Week:
     store: Store
@@ -66,6 +89,10 @@ class Week:
     #: Where set, the figures are of this agent or version alone.
     agent: str | None = None
     version: str | None = None
+    #: Whether the workspace has servers, which a checkup needs.
+    has_servers: bool = False
+    #: A tool whose median rose by less is not called slower.
+    slower_ms: float = 100
     links: Links = field(init=False)
     usage: UsageRecords = field(init=False)
 
@@ -88,10 +115,26 @@ class Week:
         return by_agent(self.store, self.among(*self.period.bounds))
 
     @cached_property
+    def agents_before(self) -> dict[AgentVersion, OutcomeCounts]:
+        return by_agent(self.store, self.among(*self.period.earlier().bounds))
+
+    @cached_property
     def outcomes(self) -> list[OutcomeCounts]:
         """For each week of the trend."""
-        earlier = [by_agent(self.store, self.among(*period.bounds)) for period in self.trend[:-1]]
-        return [OutcomeCounts.total(each.values()) for each in (*earlier, self.agents)]
+        earlier = [by_agent(self.store, self.among(*period.bounds)) for period in self.trend[:-2]]
+        return [OutcomeCounts.total(each.values()) for each in (*earlier, self.agents_before, self.agents)]
+
+    @cached_property
+    def version_changes(self) -> dict[AgentVersion, VersionChange]:
+        """For each version of this week that has outcomes and follows another that has."""
+        seen = by_agent(self.store, self.among(self.trend[0].bounds[0], self.period.bounds[1]))
+        changes: dict[AgentVersion, VersionChange] = {}
+        for agent in dict.fromkeys(agent for agent, _ in seen):
+            rated = [version for (name, version), counts in seen.items() if name == agent and version and counts.rated]
+            for old, new in pairwise(rated):
+                if (agent, new) in self.agents:
+                    changes[agent, new] = VersionChange(agent, old, new, seen[agent, old], seen[agent, new])
+        return changes
 
     @cached_property
     def calls(self) -> pd.DataFrame:
@@ -119,10 +162,27 @@ class Week:
         """Oldest first, ending with this one."""
         return [self.period.earlier(count) for count in reversed(range(TREND_WEEKS))]
 
-    def before(self, figure: object) -> str:
+    @property
+    def this(self) -> str:
+        """The period in words. An audit may also be of one day."""
+        return self.say("this week", "本周") if self.period.unit == "week" else self.say("on this day", "当日")
+
+    @property
+    def last(self) -> str:
+        return self.say(f"the {self.period.unit} before", "上周" if self.period.unit == "week" else "前一日")
+
+    @property
+    def lately(self) -> str:
+        """The periods of the trend in words."""
+        unit = self.period.unit
+        return self.say(f"the last {TREND_WEEKS} {unit}s", f"最近 {TREND_WEEKS} {'周' if unit == 'week' else '天'}")
+
+    def before(self, figure: object, moved: int = 0) -> str:
+        """``moved`` is 1 where the figure has clearly risen since, and -1 where it has fallen."""
         if not figure:
-            return self.say("nothing the week before", "上周无数据")
-        return self.say(f"{figure} the week before", f"上周 {figure}")
+            return self.say(f"no figure for {self.last}", f"{self.last}无数据")
+        english, chinese = {1: ("up from ", "高于"), -1: ("down from ", "低于"), 0: ("", "")}[moved]
+        return self.say(f"{english}{figure} {self.last}", f"{chinese}{self.last}{'的' * bool(moved)} {figure}")
 
     def source(self, method: str, condition: str = "") -> kit.Markup:
         """The expression that gives the rows behind a section's figures."""

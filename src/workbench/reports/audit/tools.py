@@ -13,21 +13,25 @@ from workbench.reports.audit.problems import TOP
 from workbench.ui import kit
 
 _MOST_ACTIONS = 3
+_WHY = ("reasons", "advice")
 
 
 def checkup(week: Week) -> Section:
     say, (start, end) = week.say, week.period.bounds
     title, latest = say("Tool checkup", "工具体检"), history.latest_checkup(week.store, end)
-    due = Recommendation(Urgency.LATER, say("Run a checkup: workbench checkup.", "运行一次体检：workbench checkup。"))
+    due = Recommendation(
+        Urgency.LATER,
+        say("Grade the tools, with the command workbench checkup.", "给工具评级：运行 workbench checkup。"),
+    )
     if latest is None:
-        return Section(
-            "checkup", title, say("No checkup has run.", "尚未运行体检。"), actions=[due] * len(week.calls[:1])
-        )
+        wanted = week.has_servers and not week.calls.empty
+        return Section("checkup", title, say("No checkup has run.", "尚未运行体检。"), actions=[due] * wanted)
+    if not latest.cards:
+        return Section("checkup", title, say("No server's tools were there to check.", "没有可供体检的服务器工具。"))
     frame = latest.to_frame(language=say.language)
     previous = history.latest_checkup(week.store, min(start, latest.made_at))
     was = previous.to_frame().set_index("tool")["grade"].to_dict() if previous else {}
-    names = {"red": say("red", "红"), "yellow": say("yellow", "黄"), "green": say("green", "绿")}
-    names["unknown"] = say("unknown", "未知")
+    names = {grade: kit.term(grade, say.language) for grade in ("red", "yellow", "green", "unknown")}
     graded = {grade: frame[frame["grade"] == grade].to_dict("records") for grade in names}
     ailing = graded["red"] + graded["yellow"]
     red, yellow = len(graded["red"]), len(graded["yellow"])
@@ -47,14 +51,20 @@ def checkup(week: Week) -> Section:
         )
     if unknown := len(graded["unknown"]):
         line += say(
-            f" Nothing is known of {unknown}, for lack of probes and calls.", f"{unknown} 个没有探针和调用，状况未知。"
+            f" It could not grade {unknown}, for lack of probes and calls.", f"{unknown} 个没有探针和调用，状况未知。"
+        )
+    known = {name for card in latest.cards for name in (card.tool, card.tool.partition(".")[2])}
+    if outside := len(set(week.calls["tool"]) - known):
+        line += say(
+            f" It does not cover {counted(outside, 'tool')} that no server here offers.",
+            f"另有 {outside} 个被调用的工具不在这里的服务器上，未纳入体检。",
         )
 
     def badge(grade: str | None) -> kit.Markup | None:
         return kit.badge(names[grade], kit.tone_of(grade)) if grade else None
 
     rows = [
-        [row["tool"], badge(row["grade"]), badge(was.get(row["tool"])), _said(row["reasons"]), _said(row["advice"])]
+        [row["tool"], badge(row["grade"]), badge(was.get(row["tool"])), *(kit.prose(row[key]) for key in _WHY)]
         for row in ailing
     ]
     columns = say.columns("Tool|Grade|Before|Why|What to do", "工具|等级|此前|原因|建议")
@@ -103,10 +113,6 @@ def _is_failing(card: Card, symptom: Symptom) -> bool:
     return symptom.kind in ("success_low", "success_fell", "retries_rose")
 
 
-def _said(sentences: object, most: int = 4) -> str:
-    return " ".join(sentences[:most]) if isinstance(sentences, list) else kit.shorten(str(sentences), 150 * most)
-
-
 def catalog(week: Week) -> Section:
     say, changes = week.say, history.catalog_changes(week.store, *week.period.bounds, week.say.language)
     title = say("Catalog changes", "工具目录变更")
@@ -122,7 +128,7 @@ def catalog(week: Week) -> Section:
         [_when(week, row["at"]), row["tool"], row["change"], classes[bool(row["breaking"])]]
         for row in changes.sort_values("breaking", ascending=False, kind="stable").to_dict("records")
     ]
-    table = kit.table(rows, say.columns("When|Tool|Change|Class", "时间|工具|变更|类别"), most=30)
+    table = kit.table(rows, say.columns("When|Tool|Change|Effect on callers", "时间|工具|变更|对调用方的影响"), most=30)
     listed = ", ".join(breaking["tool"].unique()[:3])
     text = say(f"Review the breaking changes to {listed}.", f"复查 {listed} 的不兼容变更。")
     actions = [Recommendation(Urgency.NOW, text)] * (not breaking.empty)

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 from workbench.core.rates import clearly_lower, counted, percent
 from workbench.core.trace import CALL_KINDS, USAGE_ORIGINS
+from workbench.core.words import Words
 from workbench.reports.audit.parts import Recommendation, Section, Urgency, Week
 from workbench.ui import kit
 from workbench.ui.kit import Cell, el
@@ -43,12 +44,12 @@ def figures(week: Week) -> list[kit.Markup]:
         kit.tile(
             say("Calls that worked", "调用成功率"),
             percent(ok / calls),
-            "↓ " * fell + before(calls_before and percent(ok_before / calls_before)),
+            before(calls_before and percent(ok_before / calls_before), -fell),
             tone="bad" if fell else "neutral",
             trend=[good / n if n else None for n, good, _ in totals],
         ),
         kit.tile(
-            say("Timeout rate", "超时率"),
+            say("Calls that timed out", "超时率"),
             percent(timeouts / calls),
             before(calls_before and percent(timeouts_before / calls_before)),
             trend=[late / n if n else None for n, _, late in totals],
@@ -68,10 +69,10 @@ def usage(week: Week) -> Section:
     say, calls, earlier = week.say, week.calls, week.calls_before
     title = say("Usage and reliability", "用量与可靠性")
     if calls.empty:
-        line = say("No calls were recorded this week.", "本周没有调用记录。")
+        line = say(f"No calls were recorded {week.this}.", f"{week.this}没有调用记录。")
         silent = say(
-            f"The week before had {counted(len(earlier), 'call')} and this one has none: check that recording works.",
-            f"上周有 {len(earlier):,} 次调用，本周没有：请检查记录是否正常。",
+            f"Check that recording works: {week.last} had {counted(len(earlier), 'call')}, and this one has none.",
+            f"{week.last}有 {len(earlier):,} 次调用，{week.this}没有：请检查记录是否正常。",
         )
         actions = [Recommendation(Urgency.THIS_WEEK, silent)] if len(earlier) and week.period.over else []
         return Section("usage", title, line, actions=actions, leads=True)
@@ -85,7 +86,7 @@ def usage(week: Week) -> Section:
         f"{len(now):,} 个工具共被调用 {len(calls):,} 次：失败 {failed:,} 次，成功率 {say.rate(ok, len(calls))}",
     )
     if clearly_lower(ok, len(calls), ok_before, len(earlier)):
-        line += say(", down from ", "，低于上周的 ") + percent(ok_before / len(earlier))
+        line += say(", ", "，") + week.before(percent(ok_before / len(earlier)), -1)
     failures = _failures(week)
     timeouts, tasks = int((calls["error_kind"] == "timeout").sum()), week.tasks[-1]
     body = kit.join(
@@ -94,13 +95,14 @@ def usage(week: Week) -> Section:
             {
                 say("Timed out", "超时"): say.rate(timeouts, len(calls)),
                 say("Retried", "重试"): say.rate(int(calls["retried"].sum()), len(calls)),
-                say("Runs that ended without an error", "未以错误结束的运行"): say.rate(
+                say("Agent and skill runs that did not end in an error", "未以错误结束的智能体和技能运行"): say.rate(
                     int((tasks["status"] != "failed").sum()), len(tasks)
                 ),
             }
         ),
         failures and [el("h3", say("The commonest failures", "最常见的失败")), failures],
         el("h3", say("By tool", "按工具")),
+        bool(len(before)) and el("p", kit.muted(say(f"“Was” is {week.last}.", f"“此前”指{week.last}。"))),
         _tool_table(week, now[:_OPEN_TOOLS], before),
         bool(rest := len(now[_OPEN_TOOLS:]))
         and kit.fold(
@@ -128,7 +130,7 @@ def _daily(week: Week) -> kit.Markup:
     calls, say = week.calls, week.say
     dates = pd.to_datetime(calls["started_at"], unit="s", utc=True).dt.tz_convert(week.period.zone).dt.day_of_week
     names = say.columns("Mon|Tue|Wed|Thu|Fri|Sat|Sun", "周一|周二|周三|周四|周五|周六|周日")
-    days = {day.weekday(): f"{names[day.weekday()]} {day:%m-%d}" for day in week.period.days}
+    days = {day.weekday(): f"{names[day.weekday()]} {day.day}" for day in week.period.days}
     bars = [
         go.Bar(
             name=name, x=[*days.values()], y=[int((chosen & (dates == day)).sum()) for day in days], marker_color=colour
@@ -143,6 +145,7 @@ def _daily(week: Week) -> kit.Markup:
 
 def _tool_table(week: Week, now: pd.DataFrame, before: pd.DataFrame) -> kit.Markup:
     say, old = week.say, before.to_dict("index")
+    timed = bool(week.calls["duration_ms"].notna().any())
     rows = []
     for tool, row in now.head(_MOST_TOOLS).to_dict("index").items():
         was = old.get(tool)
@@ -150,23 +153,28 @@ def _tool_table(week: Week, now: pd.DataFrame, before: pd.DataFrame) -> kit.Mark
         success = el("span", "↓ " * fell, say.rate(row["ok"], row["calls"]), cls="wb-toned wb-bad" if fell else None)
         rows.append(
             [
-                el("div", tool, cls="wb-tool-name"),
-                _beside(f"{row['calls']:,}", f"{was['calls']:,}" if was else "0", row["calls"]),
-                _beside(success, was and percent(was["ok"] / was["calls"]), row["ok"] / row["calls"]),
-                _beside(kit.duration(row["median"]), was and kit.duration(was["median"]), row["median"]),
-                _beside(kit.duration(row["p95"]), was and kit.duration(was["p95"]), row["p95"]),
+                _tool_name(tool),
+                _beside(f"{row['calls']:,}", was and f"{was['calls']:,}", row["calls"], say),
+                _beside(success, was and percent(was["ok"] / was["calls"]), row["ok"] / row["calls"], say),
+                *(
+                    _beside(kit.duration(row[name]), was and kit.duration(was[name]), row[name], say)
+                    for name in ("median", "p95") * timed
+                ),
                 week.links.to([row["latest"]]),
             ]
         )
     columns = say.columns(
-        "Tool|Calls · before|Success · before|Median · before|p95 · before|Latest trace",
-        "工具|调用 · 上周|成功率 · 上周|中位耗时 · 上周|P95 · 上周|最近轨迹",
+        "Tool|Calls|Worked|Median time|95% within|Latest trace", "工具|调用|成功率|中位耗时|P95 耗时|最近轨迹"
     )
-    return kit.table(rows, columns, total=len(now))
+    return kit.table(rows, columns if timed else [*columns[:3], columns[-1]], total=len(now))
 
 
-def _beside(figure: object, earlier: object, sort: float) -> Cell:
-    grey = el("span", earlier or "–", cls="wb-muted wb-before")
+def _tool_name(name: str) -> kit.Markup:
+    return el("div", name, cls="wb-tool-name", style=f"--letters:{len(name)}")
+
+
+def _beside(figure: object, earlier: object, sort: float, say: Words) -> Cell:
+    grey = earlier and el("span", say("was ", "此前 "), earlier, cls="wb-muted wb-before")
     return Cell(kit.join(figure, " ", grey), sort if sort == sort else -1)
 
 
@@ -183,18 +191,16 @@ def _failures(week: Week) -> kit.Markup | None:
         example = group[group["error"].fillna("") == message]
         rows.append(
             [
-                el("div", group["tool"].iloc[0], cls="wb-tool-name"),
+                _tool_name(group["tool"].iloc[0]),
                 kit.term(group["error_kind"].iloc[0], week.say.language),
-                _beside(f"{count:,}", f"{before.get(key, 0):,}", count),
+                _beside(f"{count:,}", f"{before.get(key, 0):,}" if len(week.calls_before) else None, count, week.say),
                 kit.shorten(str(message), 240),
                 week.links.to(example["trace_id"]),
             ]
         )
     return kit.table(
         rows,
-        week.say.columns(
-            "Tool|Kind|Times · before|Commonest message|Traces", "工具|类型|次数 · 上周|最常见的消息|轨迹"
-        ),
+        week.say.columns("Tool|Kind|Times|Commonest message|Traces", "工具|类型|次数|最常见的消息|轨迹"),
     )
 
 
@@ -203,8 +209,7 @@ def _slowdowns(week: Week, now: pd.DataFrame, before: pd.DataFrame) -> Iterator[
     for name, figures_now in now.to_dict("index").items():
         was = old.get(name)
         enough = was and min(was["calls"], figures_now["calls"]) >= _ENOUGH_CALLS
-        # A tenth of a second keeps the jitter of quick tools out.
-        if was and enough and figures_now["median"] > max(2 * was["p95"], was["median"] + 100):
+        if was and enough and figures_now["median"] > max(2 * was["p95"], was["median"] + week.slower_ms):
             slow, quick = kit.duration(figures_now["median"]), kit.duration(was["median"])
             yield Recommendation(
                 Urgency.THIS_WEEK,

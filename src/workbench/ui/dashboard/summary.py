@@ -5,18 +5,19 @@ from __future__ import annotations
 from datetime import datetime, tzinfo
 from typing import TYPE_CHECKING, Any
 
-from workbench.core.rates import counted, percent, rate, wilson
+from workbench.core.rates import counted, percent, wilson
+from workbench.core.words import Words
 from workbench.store.activity import Activity, Listed
 from workbench.store.agents import OutcomeCounts
 from workbench.ui import kit
 from workbench.ui.kit import Markup, el
+from workbench.ui.traces.agents_table import agents_table
 
 if TYPE_CHECKING:
     import pandas as pd
 
 _BARS = 48
 _TOOLS = 6
-_AGENTS = 8
 
 
 def summary(activity: Activity, period: str, bounds: tuple[float, float], zone: tzinfo) -> Markup:
@@ -41,7 +42,7 @@ def summary(activity: Activity, period: str, bounds: tuple[float, float], zone: 
     return kit.join(
         kit.headline(title, period, f"as of {kit.moment(bounds[1], zone)}", badges=sample),
         _tiles(activity, failed),
-        _by_agent(activity),
+        agents_table(activity.agents, activity.agents_calls, Words("en")),
         el("div", _timeline(calls, bounds, zone), _by_tool(calls), cls="wb-halves") if len(calls) else None,
         kit.grid(*lists) if any(lists) else None,
     )
@@ -85,26 +86,6 @@ def _timeline(calls: pd.DataFrame, bounds: tuple[float, float], zone: tzinfo) ->
         el("div", [el("span", _time(each, zone)) for each in bounds], cls="wb-ends wb-muted"),
         el("div", key, kit.muted(f"tallest bar: {counted(most, 'call')}"), cls="wb-ends"),
     )
-
-
-def _by_agent(activity: Activity) -> Markup | None:
-    if not activity.agents_calls and not any(map(any, activity.agents)):
-        return None
-    rows = [
-        [
-            agent or kit.muted("No agent named"),
-            version,
-            counts.conversations,
-            kit.Cell(rate(counts.failed, counts.rated) if counts.rated else kit.muted("unknown"), counts.failed),
-            counts.unknown,
-            counts.crashed,
-            *activity.agents_calls.get((agent, version), (0, 0)),
-        ]
-        for (agent, version), counts in sorted(activity.agents.items(), key=lambda pair: -pair[1].conversations)
-    ]
-    columns = ["Agent", "Version", "Conversations", "Failed", "No outcome", "Ended in an error"]
-    columns += ["Calls", "Failed calls"]
-    return kit.table(rows, columns, most=_AGENTS)
 
 
 def _by_tool(calls: pd.DataFrame) -> Markup:

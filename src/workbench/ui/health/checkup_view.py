@@ -56,11 +56,12 @@ def checkup_head(checkup: Checkup) -> Markup:
         )
         for card in attention[:MOST_ACTIONS]
     ]
+    tiles = [kit.tile(grade.capitalize(), counts[grade], _MEANINGS[grade], tone=kit.tone_of(grade)) for grade in GRADES]
     return join(
         kit.headline(
             checkup.summary,
             f"{made:%Y-%m-%d %H:%M %Z}",
-            f"{len(checkup.cards):,} graded",
+            bool(checkup.cards) and f"{len(checkup.cards):,} graded",
             examined < len(checkup.cards) and f"{examined:,} examined now",
             badges=checkup.sample and kit.badge("sample data"),
         ),
@@ -68,7 +69,7 @@ def checkup_head(checkup: Checkup) -> Markup:
         el("ul", actions, cls="wb-actions") if actions else None,
         el("p", kit.muted(f"{len(attention) - MOST_ACTIONS} more are below.")) if attention[MOST_ACTIONS:] else None,
         el("p", el("b", "Next: "), checkup.next_step) if checkup.next_step else None,
-        kit.tiles(*(kit.tile(grade, counts[grade], _MEANINGS[grade], tone=kit.tone_of(grade)) for grade in GRADES)),
+        bool(checkup.cards) and kit.tiles(*tiles),
     )
 
 

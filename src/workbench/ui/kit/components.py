@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
+from itertools import dropwhile
 from math import isfinite
 from typing import Literal
 
@@ -73,10 +74,14 @@ def tile(
     return el(
         "div",
         el("div", label, cls="wb-label"),
-        el("div", el("span", value), sparkline(trend, width=64), cls="wb-value wb-row"),
+        el("div", el("span", value), sparkline([*dropwhile(_is_missing, trend)], width=44), cls="wb-value wb-row"),
         el("div", note, cls=f"wb-toned wb-{tone}"),
         cls="wb-tile",
     )
+
+
+def _is_missing(value: float | None) -> bool:
+    return value is None or not isfinite(value)
 
 
 def tiles(*figures: object) -> Markup:

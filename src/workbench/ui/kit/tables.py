@@ -101,7 +101,7 @@ def room(columns: Sequence[Column], body: Sequence[Sequence[Cell]] = ()) -> str:
     else:
         texts = ([_TAG.sub("", str(row[index].content)) for row in body[:30]] for index in range(len(columns)))
         needed = sum(_column_width(column.label, each) for column, each in zip(columns, texts, strict=True))
-    return f"font-size:{max(min(needed, _MOST_ROOM), 240) / 20:g}px"
+    return f"font-size:{max(min(needed, _MOST_ROOM), 120 * min(len(columns) - 1, 2), 120) / 20:g}px"
 
 
 def _column_width(label: str, texts: Sequence[str]) -> int:

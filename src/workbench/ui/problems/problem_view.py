@@ -18,7 +18,6 @@ from workbench.ui.traces import conversation_view
 from workbench.ui.traces.conversation_view import dialogue, outcome_badge
 
 STYLES = (*conversation_view.STYLES, "problems.css")
-_STATUS_ZH = {"open": "未解决", "fixed": "已修复", "ignored": "已忽略", "regressed": "复发"}
 
 #: How an example is shown.
 Example = Callable[[Conversation, Occurrence], Markup]
@@ -26,7 +25,7 @@ Example = Callable[[Conversation, Occurrence], Markup]
 
 @static_html.register
 def _problem_view(problem: Problem) -> str:
-    title = kit.headline(problem.title, kit.code(problem.id), problem.kind, badges=status_badge(problem))
+    title = kit.headline(problem.title, kit.code(problem.id), badges=status_badge(problem))
     return kit.view(title, problem_body(problem), styles=STYLES)
 
 
@@ -34,7 +33,7 @@ def status_badge(problem: Problem, say: Words = ENGLISH) -> Markup:
     if problem.is_note and problem.status == "open":
         return kit.badge(say("note", "提示"))
     tone = "warn" if problem.status == "open" else kit.tone_of(problem.status)
-    return kit.badge(say(problem.status, _STATUS_ZH[problem.status]), tone)
+    return kit.badge(kit.term(problem.status, say.language), tone)
 
 
 def title_line(problem: Problem, say: Words = ENGLISH) -> Markup:
