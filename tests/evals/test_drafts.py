@@ -79,3 +79,65 @@ def test_a_model_writes_drafts_and_what_it_garbles_is_named(wb, server):
     cases = wb.draft_cases("tools", SHOP[:2], model="openai:test")
     assert cases["expected"].tolist() == [["get_order"], ["cancel_order"], []]
     assert "Nothing was written for 1 tool; cancel_order" in cases.attrs["notes"][1]
+
+
+@pytest.fixture
+def drafts(wb, tmp_path):
+    wb.import_traces([talk("a", LOOK, CANCEL, request="取消 <b>A1</b>", reward=1, task_id=7)], outcome="reward")
+    ids = list(wb.draft_cases("conversations", SHOP, path=tmp_path / "cases.jsonl")["id"])
+    return tmp_path / "cases.jsonl", ids
+
+
+def test_a_person_confirms_corrects_and_drops_drafts(wb, drafts):
+    path, (cancel, look, speak) = drafts
+    mine = '{"Query": "Swap it",  "Tool": "exchange_item", "Tags": "must-pass, needs-label", "id": "mine"}\r\n'
+    path.write_bytes(before := path.read_bytes() + mine.encode())
+    view = wb.confirm_cases(path, SHOP)
+    assert "Tools with no case: escalate, update_contact." in view.static() and "&lt;b&gt;A1" in view.static()
+    view.table.press("Confirm", look)
+    view.table.press("Drop", speak)
+    view.right_tools.value = "cancel_order + escalat"
+    assert 'Did you mean "escalate"?' in view.table.press("Correct", cancel)["text"]
+    view.right_tools.value = "cancel_order + escalate"
+    view.table.press("Correct", cancel)
+    assert list(view.to_frame()["state"]) == ["confirmed", "confirmed", "dropped", "to confirm"]
+    assert path.read_bytes().endswith(mine.encode())
+    view.table.press("No tool", "mine")
+    mine_now = json.loads(path.read_text().splitlines()[-1])
+    assert mine_now == {"Query": "Swap it", "Tool": [], "Tags": ["must-pass"], "id": "mine"}
+
+    decided = path.read_bytes()
+    wb.draft_cases("conversations", path=path)
+    run = wb.evaluate(path, SHOP)
+    assert run.notes == ["Left out: 1 dropped draft."] and run.results[0].case.group == "task 7"
+    labels = [(label.name, label.arguments) for label in run.results[0].case.expected]
+    assert labels == [("cancel_order", {"order": "A1"}), ("escalate", None)]
+    path.write_bytes(decided)
+    view.table.press("Undo", cancel, look, speak, "mine")
+    assert path.read_bytes() == before
+
+
+def test_a_draft_that_changed_in_the_file_is_shown_again_before_it_can_be_confirmed(wb, drafts):
+    path, (cancel, *_) = drafts
+    view = wb.confirm_cases(path)
+    path.write_text(edited := path.read_text().replace('"expected":["cancel_order"]', '"expected":["escalate"]'))
+    assert "has changed" in view.table.press("Confirm", cancel)["text"] and path.read_text() == edited
+    assert view.to_frame()["tool"][cancel] == "escalate"
+    assert not view.table.press("Confirm", cancel).get("failed")
+    again = wb.confirm_cases(path)
+    again.table.press("Undo", cancel)
+    assert again.to_frame()["state"][cancel] == "to confirm"
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "message"),
+    [
+        ("a.csv", "request,expected\nHi,\n", "in a .jsonl file"),
+        ("a.jsonl", '[{"request": "Hi", "expected": []}]', "each case on one line"),
+        ("a.jsonl", '{"id": 1, "request": "Hi", "expected": []}\n' * 2, 'the id "1" is used twice'),
+    ],
+)
+def test_a_file_that_cannot_take_decisions_is_refused(wb, tmp_path, name, text, message):
+    (tmp_path / name).write_text(text)
+    with pytest.raises(WorkbenchError, match=message):
+        wb.confirm_cases(tmp_path / name)

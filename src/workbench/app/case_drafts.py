@@ -60,7 +60,8 @@ def draft_cases(
     covered = {tool.name for row in rows for name in row["expected"] for tool in meant_by(name, catalog)}
     if untested := set(catalog.names) - covered:
         notes.append(f"Tools with no case: {some_names(untested)}.")
-    notes.append(f'Confirm a case by removing its tag "{DRAFT}".')
+    where = f'wb.confirm_cases("{path}")' if path is not None else "wb.confirm_cases, once they are saved with path="
+    notes.append(f'Each has the tag "{DRAFT}" until you remove it, or confirm it in {where}.')
     if path is not None:
         add_cases(Path(path).expanduser(), rows)
     print(*notes, sep="\n", file=sys.stderr)

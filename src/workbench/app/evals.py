@@ -14,10 +14,12 @@ from workbench.store.conversations import Among, Conversations
 if TYPE_CHECKING:
     import pandas as pd
 
+    from workbench.evals.catalog_files import CatalogSource
     from workbench.evals.comparison import Measure
     from workbench.evals.evaluation import Evaluation
     from workbench.evals.evaluator import EvaluationRequest
     from workbench.evals.leaderboard import Leaderboard
+    from workbench.ui.evals.draft_table import DraftTable
     from workbench.ui.evals.labeller import Labeller
 
 
@@ -46,6 +48,15 @@ def leaderboard(services: Services, runs: Iterable[Evaluation | PathLike] | None
 
     named = rivals(services.store) if runs is None else [runs] if isinstance(runs, str | Evaluation) else runs
     return Leaderboard([each if isinstance(each, Evaluation) else find_run(services.store, each) for each in named], on)
+
+
+def draft_table(services: Services, path: PathLike, tools: CatalogSource | None) -> DraftTable:
+    from workbench.evals.catalog_files import read_catalog
+    from workbench.evals.draft_file import DraftFile
+    from workbench.ui.evals.draft_table import DraftTable
+
+    file = DraftFile(Path(path).expanduser())
+    return DraftTable(file, services.catalog() if tools is None else read_catalog(tools))
 
 
 def labeller(services: Services, path: PathLike, since: Moment | None, until: Moment | None) -> Labeller:

@@ -63,6 +63,7 @@ if TYPE_CHECKING:
     from workbench.store.backup import Backup
     from workbench.tables.read import Table
     from workbench.ui.dashboard.live_dashboard import Dashboard
+    from workbench.ui.evals.draft_table import DraftTable
     from workbench.ui.evals.labeller import Labeller
     from workbench.ui.findings.finding_explorer import FindingExplorer
     from workbench.ui.problems.problem_explorer import ProblemExplorer
@@ -739,7 +740,7 @@ class Workbench:
         agent: str | None = None,
         version: str | None = None,
     ) -> pd.DataFrame:
-        """Cases for ``evaluate``, with no labelling. Each has the tag "draft" until a person removes it.
+        """Cases for ``evaluate``, with no labelling. Each has the tag "draft" until a person confirms it.
 
         What was left out, and which tools have no case, is printed and is in the frame's ``attrs["notes"]``.
 
@@ -861,6 +862,18 @@ class Workbench:
         from workbench.app.descriptions import improve
 
         return improve(self._services, run, name_of(model, self._services.settings), rounds)
+
+    def confirm_cases(self, path: PathLike, tools: CatalogSource | None = None) -> DraftTable:
+        """A widget to confirm, correct or drop drafted cases. Each decision is saved to the file at once.
+
+        Args:
+            path: The .jsonl file that ``draft_cases`` or a problem's ``cases`` wrote.
+            tools: A saved catalog, to choose corrections from. The default is the live one.
+
+        Example:
+            ``wb.confirm_cases("cases.jsonl")``
+        """
+        return evals.draft_table(self._services, path, tools)
 
     def label_traces(self, path: PathLike, since: Moment | None = None, until: Moment | None = None) -> Labeller:
         """A widget to confirm or correct the tools that stored traces called.

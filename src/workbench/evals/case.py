@@ -17,6 +17,8 @@ Rules = Literal["strict", "bfcl"]
 NO_TOOL = "(no tool)"
 #: The tag of a case that no person has confirmed, and of one whose label is only a guess.
 DRAFT, NEEDS_LABEL = "draft", "needs-label"
+#: The tag of a draft that a person has thrown out.
+DROPPED = "dropped-draft"
 _MOST_NAMED = 20
 
 
@@ -90,6 +92,11 @@ class Case:
     @property
     def expected(self) -> tuple[Label, ...]:
         return self.answers[0]
+
+    @property
+    def is_draft(self) -> bool:
+        """Whether its label still waits for a person."""
+        return DRAFT in self.tags or NEEDS_LABEL in self.tags
 
     @property
     def language(self) -> str:

@@ -16,7 +16,7 @@ from workbench.core.errors import UsageError
 from workbench.core.jsontext import Json, dumps
 from workbench.core.startup import collection_paused
 from workbench.evals import bfcl_files
-from workbench.evals.case import Case, Label
+from workbench.evals.case import DROPPED, Case, Label
 from workbench.evals.catalog_files import catalog_from
 from workbench.evals.dialogue import read_dialogue
 from workbench.tables import cells
@@ -70,7 +70,7 @@ COLUMNS = {
 
 
 @collection_paused()
-def read_cases(table: Table, name: str = "cases", *, recorded: bool = False) -> list[Case]:
+def read_cases(table: Table, name: str = "cases", *, recorded: bool = False, with_dropped: bool = False) -> list[Case]:
     """Every case of a file, a DataFrame or a list of dicts. One error lists the rows that cannot be read.
 
     A ``recorded`` case names a conversation, and needs no request.
@@ -94,7 +94,13 @@ def read_cases(table: Table, name: str = "cases", *, recorded: bool = False) -> 
     refuse([*map(str, bad), *problems])
     if not cases:
         raise UsageError(f"There are no cases in {path.name if path else name}.")
-    return cases
+    return cases if with_dropped else undropped(cases)
+
+
+def undropped(cases: list[Case]) -> list[Case]:
+    if not (kept := [case for case in cases if DROPPED not in case.tags]):
+        raise UsageError(f'Every case has the tag "{DROPPED}", so there is none to use.')
+    return kept
 
 
 def refuse(problems: list[str]) -> None:

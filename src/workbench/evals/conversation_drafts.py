@@ -14,7 +14,7 @@ from workbench.core.rates import counted
 from workbench.evals.case import DRAFT
 from workbench.evals.dialogue import Decision, decisions
 from workbench.evals.labels import meant_by
-from workbench.evals.recorded import is_prose
+from workbench.evals.recorded import is_prose, task_of
 from workbench.store.conversations import Among, Conversations
 from workbench.text.tokenize import search_terms
 
@@ -26,6 +26,8 @@ _ALIKE = 0.8
 @dataclass(frozen=True)
 class _Candidate:
     conversation: str
+    #: Its task, whose other trials are no independent evidence.
+    group: str
     messages: list[Json]
     decision: Decision
     request: str
@@ -51,6 +53,7 @@ class _Candidate:
             "arguments": [each or None for each in arguments],
             "tags": [DRAFT] + ["no-tool"] * (not calls),
             "conversation": self.conversation,
+            "group": self.group or None,
             "basis": "What the agent did in a conversation that succeeded.",
             "request": messages,
         }
@@ -103,4 +106,4 @@ def _candidates(conversation: Conversation, catalog: Catalog, dropped: Counter[s
         elif catalog and not all(meant_by(step.tool or "", catalog) for step in decision.calls):
             dropped["of a tool that is not in the catalog"] += 1
         else:
-            yield _Candidate(conversation.id, messages, decision, request)
+            yield _Candidate(conversation.id, task_of(conversation), messages, decision, request)

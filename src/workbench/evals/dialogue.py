@@ -68,11 +68,15 @@ def read_dialogue(value: Any) -> tuple[str, tuple[Json, ...]]:
     return (messages.pop(last)["content"].strip() if messages else ""), tuple(messages)
 
 
+def in_order(case: Case) -> list[Json]:
+    """All of its messages, with the request in its place."""
+    said = [each for each in case.context if "answering" not in each]
+    return [*said, {"role": "user", "content": case.request}, *(each for each in case.context if "answering" in each)]
+
+
 def for_model(case: Case, model: Model, tools: Toolset) -> list[Json]:
     """The dialogue in the provider's own form, without its system text."""
-    said = [each for each in case.context if "answering" not in each]
-    said += [{"role": "user", "content": case.request}, *(each for each in case.context if "answering" in each)]
-    messages = []
+    said, messages = in_order(case), []
     for position, message in enumerate(said):
         text, made = sendable(message["content"]), message.get("tool_calls", ())
         if message["role"] == "user" and text.strip():

@@ -22,8 +22,8 @@ from workbench.core.errors import UsageError, did_you_mean
 from workbench.core.jsontext import Json
 from workbench.core.rates import counted
 from workbench.evals import labels
-from workbench.evals.case import DRAFT, NEEDS_LABEL, Case
-from workbench.evals.case_files import read_cases
+from workbench.evals.case import Case
+from workbench.evals.case_files import read_cases, undropped
 from workbench.evals.catalog_files import CatalogSource, read_catalog
 from workbench.evals.evaluation import OWN_NAMES, Evaluation
 from workbench.evals.functions import Function, FunctionSelector
@@ -123,7 +123,8 @@ class Evaluator:
         self, request: EvaluationRequest, make_selector: Callable[[EvaluationRequest, Examples], Selector] | None = None
     ) -> Evaluation:
         scorers = named(request.scorers, taken=OWN_NAMES)
-        written = read_cases(request.cases, recorded=request.recorded)
+        listed = read_cases(request.cases, recorded=request.recorded, with_dropped=True)
+        written = undropped(listed)
         name = Path(request.cases).name if isinstance(request.cases, str | os.PathLike) else "cases"
         if request.recorded:
             return self._recorded(request, written, request.name or name, scorers)
@@ -133,6 +134,8 @@ class Evaluator:
             said = request.predictions
             made = StoredAnswers(said, self.store.redactor) if isinstance(said, Evaluation) else Predictions(said)
         catalog, notes = self._catalog(request, written, earlier)
+        if dropped := len(listed) - len(written):
+            notes.append(f"Left out: {counted(dropped, 'dropped draft')}.")
         if request.tools is None and not earlier and catalog:
             written, changes = followed(written, catalog, self.successors())
             notes += changes
@@ -142,7 +145,7 @@ class Evaluator:
             raise UsageError("\n".join([str(error), *notes])) from None
         duplicates, conflicts = labels.repetitions(cases)
         notes += labels.repetition_notes(duplicates, conflicts)
-        if drafts := sum(DRAFT in case.tags or NEEDS_LABEL in case.tags for case in cases):
+        if drafts := sum(case.is_draft for case in cases):
             notes.append(f"Drafts that no person has confirmed: {drafts:,} of {counted(len(cases), 'case')}.")
         examples = self._examples(request, catalog, notes)
         runner = Runner(

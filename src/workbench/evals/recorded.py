@@ -37,7 +37,7 @@ class Recorded(Selector):
         agents: set[str] = set()
         for each in conversations.whole(dict.fromkeys(self._ids.values())):
             self._calls[each.id] = [_call(step) for step in each.steps if step.kind == "call_tool" and step.ok]
-            self._about[each.id] = (each.traces[0].request, _task(each))
+            self._about[each.id] = (each.traces[0].request, task_of(each))
             offered |= {tool.name: tool for tool in map(Tool.from_definition, each.tools)}
             agents.add(each.agent or "")
         #: The tools that the conversations say were offered.
@@ -96,7 +96,7 @@ def _call(step: Step) -> Call:
     return Call(step.tool or "", step.arguments or {})
 
 
-def _task(conversation: Conversation) -> str:
+def task_of(conversation: Conversation) -> str:
     task = conversation.metadata.get("task_id")
     return "" if task is None else f"task {task}"
 

@@ -6,15 +6,14 @@ from collections import Counter
 from collections.abc import Callable, Sequence
 from typing import Any
 
-import ipywidgets
 import pandas as pd
 
 from workbench.core.catalog import Catalog
-from workbench.core.errors import WorkbenchError
 from workbench.core.rates import counted
 from workbench.evals.case import tools_text
 from workbench.evals.trace_labels import Asked, Labelling
 from workbench.ui import kit
+from workbench.ui.evals.tool_choice import ToolChoice
 from workbench.ui.kit import Column, Markup, el
 from workbench.ui.widgets.actions import Action, Click
 from workbench.ui.widgets.live import Panel
@@ -34,12 +33,8 @@ class Labeller(Panel):
     """``to_frame()`` gives the traces as they are filtered, with their labels."""
 
     def __init__(self, labelling: Labelling, tools: Catalog) -> None:
-        self._labelling, self._tools = labelling, tools
-        self.right_tools = ipywidgets.Combobox(
-            options=tools.names,
-            description="Correct to",
-            placeholder="Type a tool's name; join several with +",
-        ).add_class("wb-choose")
+        self._labelling, choice = labelling, ToolChoice(tools)
+        self.right_tools = choice.field
         self.table = PagedTable(
             self._source(),
             header=self._header(),
@@ -47,22 +42,16 @@ class Labeller(Panel):
             noun="request",
             actions=[
                 Action("Confirm", self._deciding(lambda asked: asked.called), "c", moves_on=True),
-                Action("Correct", self._deciding(lambda _: self._typed()), "t", moves_on=True),
+                Action("Correct", self._deciding(lambda _: choice.names()), "t", moves_on=True),
                 Action("No tool", self._deciding(lambda _: []), "n", moves_on=True),
                 Action("Undo", self._deciding(lambda _: None), "u"),
             ],
             state=lambda trace_id: labelling.traces[trace_id].label,
         )
-        super().__init__(self.table, ipywidgets.Box([self.right_tools]).add_class("wb-form"))
+        super().__init__(self.table, choice.box)
 
     def to_frame(self) -> pd.DataFrame:
         return self.table.to_frame()
-
-    def _typed(self) -> list[str]:
-        names = [name.strip() for name in self.right_tools.value.split("+") if name.strip()]
-        if not names:
-            raise WorkbenchError('Type the right tool in "Correct to", below the table, and then choose Correct.')
-        return [self._tools[name].name for name in names]
 
     def _deciding(self, tools_for: Callable[[Asked], Sequence[str] | None]) -> Callable[[Click], None]:
         def decide(click: Click) -> None:
