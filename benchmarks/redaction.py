@@ -2,7 +2,7 @@
 
     python benchmarks/redaction.py [--cases 20000] [--seed 7001] [--data DIR]
 
-The second set of records and wrappings was held out until its first run. docs/benchmarks/redaction.md has that figure.
+The last set is held out, so only its rates are printed: a rule that is written for one of its errors spoils it.
 DIR holds conversations as .json or .jsonl files.
 """
 
@@ -21,6 +21,7 @@ import time
 from collections import Counter, OrderedDict, defaultdict, namedtuple
 from dataclasses import make_dataclass
 from email.message import EmailMessage
+from functools import partial
 from pathlib import Path
 from types import SimpleNamespace
 from urllib.parse import quote
@@ -34,6 +35,7 @@ import yaml
 
 sys.path.insert(0, str(Path(__file__).parents[1]))
 
+from benchmarks.redaction_formats import part
 from tests.support import planted
 from tests.support.planted import text_of
 from workbench.text.redact import PLACEHOLDER, Redactor
@@ -144,7 +146,7 @@ def as_plist(name, value):
     return plistlib.dumps({"zone": "a", name: str(value)}).decode()
 
 
-SECOND_RECORDS = {
+OTHER_RECORDS |= {
     "GraphQL variables": lambda name, value: {"query": "mutation M", "variables": {"input": {name: value}}},
     "list of records": lambda name, value: [{"n": 1, name: None}, {"n": 2, name: value}],
     "JSON Patch": lambda name, value: [{"op": "replace", "path": f"/account/{name}", "value": value}],
@@ -164,7 +166,7 @@ SECOND_RECORDS = {
     "e-mail": as_email,
     "property list": as_plist,
 }
-SECOND_WRAPPINGS = {
+OTHER_WRAPPINGS |= {
     "JSON-RPC": lambda value: json.dumps({"jsonrpc": "2.0", "id": 1, "error": {"code": 1, "data": value}}),
     "a span's attribute": lambda value: {"key": "output.value", "value": {"stringValue": json.dumps(value)}},
     "a tuple": lambda value: str((200, value)),
@@ -178,19 +180,24 @@ SECOND_WRAPPINGS = {
 def generated(cases, seed):
     redactor = Redactor(b"benchmark")
     sets = {
-        "first": (planted.RECORDS | OTHER_RECORDS, planted.WRAPPINGS | OTHER_WRAPPINGS),
-        "second": (SECOND_RECORDS, SECOND_WRAPPINGS),
+        "common": ((planted.RECORDS | OTHER_RECORDS, planted.WRAPPINGS | OTHER_WRAPPINGS), ((), (), ())),
+        "rarer": part(0, 1),
+        "held-out": part(2),
     }
-    for name, ways in sets.items():
+    for name, (ways, (secrets, phones, ids)) in sets.items():
         chance, missed, taken = random.Random(seed), Counter(), Counter()
         for _ in range(cases):
-            value, whole, how = planted.planted(chance, planted.sensitive, *ways)
+            value, whole, how = planted.planted(
+                chance, partial(planted.sensitive, secret_names=secrets, phone_names=phones), *ways
+            )
             missed[how[0]] += planted.shows(value, redactor.value(whole))
-            value, whole, how = planted.planted(chance, planted.harmless, *ways)
+            value, whole, how = planted.planted(chance, partial(planted.harmless, id_names=ids), *ways)
             taken[how[0]] += redactor.value(whole) != whole
-        print(f"{name} set, {cases:,} of each")
-        print(f"  secrets hidden {1 - missed.total() / cases:.2%} (target 99%); missed: {dict(+missed)}")
-        print(f"  ids taken {taken.total() / cases:.3%} (target 0.1%): {dict(+taken)}", flush=True)
+        print(f"{name}: {len(ways[0])} records, {len(ways[1])} wrappings, {cases:,} cases of each kind")
+        print(f"  secrets hidden {1 - missed.total() / cases:.2%} (target 99%)")
+        print(f"  ids taken {taken.total() / cases:.3%} (target 0.1%)", flush=True)
+        if name != "held-out":
+            print(f"  missed in {dict(+missed)}\n  taken in {dict(+taken)}")
 
 
 def real(folder):

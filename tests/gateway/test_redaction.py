@@ -37,7 +37,7 @@ def test_the_caller_gets_the_real_value_and_no_file_or_view_does(wb, frame, priv
     step = wb.call("mirror", {"value": text})
     stored = wb.trace(step.trace_id).steps[0]
     assert step.result == {"value": text}
-    assert PLACEHOLDER.sub("{}", stored.result["value"]) == frame
+    assert stored.result["value"] == frame.format(wb.store.redactor.placeholder_in(stored.result["value"]))
     assert stored.arguments == stored.result
     assert private not in step._repr_html_() + repr(step)
     assert not any(private.encode() in path.read_bytes() for path in wb.home.rglob("*") if path.is_file())
@@ -99,9 +99,18 @@ def test_only_the_workspaces_own_labels_are_placeholders(wb):
     assert wb.call("mirror", {"value": "[order#20260301]"}).error_kind == "invalid_arguments"
 
 
+def test_a_reference_to_a_record_is_sent_unless_it_was_made_as_a_placeholder(wb):
+    assert wb.call("mirror", {"value": "See [id#12345678]"}).result == {"value": "See [id#12345678]"}
+    hidden = (wb.store.redactor.value({"身份证号": f"44030619900101{n:04}"})["身份证号"] for n in range(9999))
+    alike = next(each for each in hidden if each[4:-1].isdecimal())
+    assert wb.call("mirror", {"value": alike}).error_kind == "invalid_arguments"
+
+
 def test_a_replay_does_not_call_a_redacted_call_the_same(wb):
-    replay = wb.replay(wb.call("mirror", {"value": PRIVATE[0]}).trace_id, live=True)
-    assert (replay.same, replay.diff()["change"].tolist()) == (False, ["could not be checked"])
+    orders = (f"ORD-{n:08}" for n in range(9999))
+    for private in (PRIVATE[0], next(each for each in orders if wb.store.redactor.text(each)[7:-1].isdecimal())):
+        replay = wb.replay(wb.call("mirror", {"value": private}).trace_id, live=True)
+        assert (replay.same, replay.diff()["change"].tolist()) == (False, ["could not be checked"])
     assert "1 of 1 call could not be checked" in replay._repr_html_()
     assert wb.replay(wb.call("mirror", {"value": "[case#20260301]"}).trace_id, live=True).same
 

@@ -71,6 +71,19 @@ def test_json_in_a_string_is_redacted_as_the_object_is(ascii_only):
         ("call me on this number {}", "15012349876"),
         ("身份证号：{}", "440306199001010000"),
         ("her number {} is on file", "44030619900101001X"),
+        ("(setq db-password #'{})", "k3J9xq7Lm2"),
+        ("<li><em>API token</em>\n  <code>{}</code></li>", "qzvkwjxbtd"),
+        ("7 INFO secret ~>\n8 INFO {}", "hunter22"),
+        ("› who │ pwd │ n\n› ───┼───┼──\n› ann │ {} │ 2", "k3J9xq7Lm2"),
+        ("mobile ⇒ «{}»", "650 253 0000"),
+        ('7,"{{""token"": ""{}""}}"', "letmein"),
+        ("\x1b[1mpassword\x1b[0m: \x1b[32m{}\x1b[0m", "letmein"),
+        ("send the refund to {}", "15012349876"),
+        ("我的订单号 忘了 请联系 {}", "15012349876"),
+        ("查订单\n{}", "15012349876"),
+        ("order_id: 5\n{}", "15012349876"),
+        ("who,order_id\n{},7", "15012349876"),
+        ("I lost the order_id, {} is mine", "15012349876"),
     ],
 )
 def test_only_the_value_is_hidden(frame, value):
@@ -93,6 +106,12 @@ def test_only_the_value_is_hidden(frame, value):
         "PWD=/home/ann\ntoken=None\npassword=${DB_PASSWORD}\napi_key=os.environ['KEY']\nPassword: required",
         "The password: it must have eight letters. A token is issued, 100% of the time.",
         "phone: 2026-12-25",
+        "(ticket_id ~> «15012349876»)",
+        "› who │ 运单号 │ n\n› ann │ 15012349876 │ 2",
+        "It sets the cookie (sha256) of a Jupyter server",
+        "user,token\nu20261227001,",
+        {"name": "get_token", "content": "The token has expired", "call_id": "k3J9xq7Lm2"},
+        ["password", "confirmation", "token", "refresh_token_v2"],
     ],
 )
 def test_what_is_not_sensitive_stays(value):

@@ -49,9 +49,10 @@ def id_number(chance):
     return body + "10X98765432"[sum(int(digit) * weight for digit, weight in zip(body, weights, strict=True)) % 11]
 
 
-def sensitive(chance):
+def sensitive(chance, secret_names=(), phone_names=()):
     """A field's name and a value that must not be stored."""
-    secret, plain = chance.choice(SECRET_NAMES), chance.choice(["note", "text", "备注"])
+    secret, plain = chance.choice([*SECRET_NAMES, *secret_names]), chance.choice(["note", "text", "备注"])
+    phones = [*PHONE_NAMES, *phone_names]
     area = chance.choice([212, 415, 617, 206])
     return chance.choice(
         [
@@ -65,17 +66,18 @@ def sensitive(chance):
             (plain, f"{letters(chance, 8).lower()}.{letters(chance, 6).lower()}@example.com"),
             (plain, mobile(chance)),
             (plain, id_number(chance)),
-            (chance.choice(PHONE_NAMES), f"{area} {chance.randint(200, 999)} {digits(chance, 4)}"),
-            (chance.choice(PHONE_NAMES), int(mobile(chance))),
+            (chance.choice(phones), f"{area} {chance.randint(200, 999)} {digits(chance, 4)}"),
+            (chance.choice(phones), int(mobile(chance))),
         ]
     )
 
 
-def harmless(chance):
+def harmless(chance, id_names=()):
     """A field's name and an order number or id. Only eleven bare digits need their name to be told from a phone's."""
     day = f"20{chance.randint(20, 27)}{chance.randint(1, 12):02}{chance.randint(1, 28):02}"
     clock = f"{chance.randint(0, 23):02}{chance.randint(0, 59):02}{chance.randint(0, 59):02}"
-    name, any_name = chance.choice(ID_NAMES), chance.choice([*ID_NAMES, "note", "text", "备注"])
+    ids = [*ID_NAMES, *id_names]
+    name, any_name = chance.choice(ids), chance.choice([*ids, "note", "text", "备注"])
     return chance.choice(
         [
             (name, mobile(chance)),

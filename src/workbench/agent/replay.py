@@ -21,6 +21,7 @@ from workbench.gateway.gateway import Gateway
 from workbench.gateway.run import Run
 from workbench.skills.library import Library
 from workbench.text.redact import PLACEHOLDER
+from workbench.text.validate import IS_REDACTED
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -120,7 +121,8 @@ def _change(old: Step | None, new: Step | None) -> tuple[Any, ...]:
     if old and new:
         if found := differences(old.arguments or {}, new.arguments or {}):
             change = "arguments"
-        elif _cannot_be_sent(old):
+        # Only the gateway knows the user's own labels, under which a placeholder may look like "[case#20260301]".
+        elif _cannot_be_sent(old) or (new.error or "").endswith(IS_REDACTED):
             change = UNCHECKED
             found = ["A prompt is not fetched again." if old.kind == "get_prompt" else "An argument was redacted."]
         elif found := differences(_outcome(old), _outcome(new), ignore=("trace_id",)):

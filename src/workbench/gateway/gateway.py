@@ -153,7 +153,7 @@ class Gateway:
         step = run.begin("read_resource", uri, None, scope.parent)
         with _closing(run, step):
             self._allow_reading(uri)
-            validate.refuse_placeholders(uri, self.store.redactor.placeholder)
+            validate.refuse_placeholders(uri, self.store.redactor)
             source = step.detail["server"] = server or self.pool.server_for(uri)
             seconds = timeout or self.policy.defaults.timeout
             with self._breaker(run, uri):
@@ -172,7 +172,7 @@ class Gateway:
             server, bare_name = self.listing.find_prompt(name)
             step.tool = f"{server}.{bare_name}"
             self._allow_reading(step.tool, bare_name)
-            given = validate.as_json(arguments or {}, self.store.redactor.placeholder)
+            given = validate.as_json(arguments or {}, self.store.redactor)
             sent = {key: str(value) for key, value in given.items()}
             seconds = timeout or self.policy.defaults.timeout
             with self._breaker(run, f"prompt {step.tool}"):
@@ -209,7 +209,7 @@ class Gateway:
             raise CallError("denied", f"The [policy] in workbench.toml does not allow {names[0]}.")
 
     def _prepare(self, run: Run, step: Step, tool: Tool, rules: Rules, scope: Scope, proposed: Any) -> Json:
-        proposed = validate.as_json(proposed, self.store.redactor.placeholder)
+        proposed = validate.as_json(proposed, self.store.redactor)
         sent = repaired(proposed, tool.input_schema, rules.aliases)
         bound = self.listing.bound(tool, run.bound)
         sent = sent | bound if scope.by_model or scope.delegated or scope.proxied else bound | sent

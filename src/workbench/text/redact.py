@@ -21,12 +21,9 @@ _LABELS = ("secret", "token", "email", "phone", "id")
 PLACEHOLDER = re.compile(rf"\[(?:(?:{'|'.join(_LABELS)})#|[a-z_]{{1,32}}#(?!\d{{8}}))[0-9a-f]{{8}}\]")
 MAX_DEPTH = 100
 
+#: One placeholder in 43 has only digits, and this is also how people refer to a record.
+_REFERENCE = re.compile(r"\[id#\d{8}\]")
 _DATA_URI = re.compile(r"data:[\w.+-]+/[\w.+-]+;base64,[A-Za-z0-9+/=]*")
-
-
-def placeholders(own_labels: Iterable[str] = ()) -> re.Pattern[str]:
-    """Matches the placeholders that have a built-in label or one of these, and no others."""
-    return re.compile(rf"\[(?:{'|'.join([*_LABELS, *own_labels])})#[0-9a-f]{{8}}\]")
 
 
 class Redactor:
@@ -34,7 +31,8 @@ class Redactor:
         """``patterns`` are the user's own, by label. ``keep`` names built-in labels to leave as they are."""
         self._key, self._patterns, self._keep = key, dict(patterns or {}), tuple(keep)
         self._secrets: set[str] = set()
-        self.placeholder = placeholders(self._patterns)
+        self._placeholders = re.compile(rf"\[(?:{'|'.join([*_LABELS, *self._patterns])})#[0-9a-f]{{8}}\]")
+        self._like_references: set[str] = set()
         self._prepare()
 
     def _prepare(self) -> None:
@@ -68,6 +66,11 @@ class Redactor:
         text = json_text if isinstance(json_text, bytes) else json_text.encode(errors="replace")
         deep = len(text) >= 2 * MAX_DEPTH and text.count(b"{") + text.count(b"[") >= MAX_DEPTH
         return not (deep or self._finder.has_sign(text))
+
+    def placeholder_in(self, text: str) -> str | None:
+        """The first that has a built-in label or the user's own. One like a reference counts if it was made here."""
+        found = self._placeholders.findall(text)
+        return next((each for each in found if each in self._like_references or not _REFERENCE.fullmatch(each)), None)
 
     def secrets_only(self, text: str) -> str:
         """For text that holds examples rather than people's data, such as a tool's definition."""
@@ -131,7 +134,7 @@ class Redactor:
         """In order, less what is a placeholder already. Overlapping spans merge, so that no tail of either shows."""
         if not found:
             return found
-        already = {at: each.end() for each in self.placeholder.finditer(text) for at in range(*each.span())}
+        already = {at: each.end() for each in self._placeholders.finditer(text) for at in range(*each.span())}
         merged: list[Span] = []
         for span in sorted(found, key=lambda span: (span.start, -span.end, not span.quote)):
             if span.end <= already.get(span.start, span.start):
@@ -163,7 +166,10 @@ class Redactor:
         return new_start, max(0, new_end - new_start)
 
     def _placeholder(self, span: Span) -> str:
-        return f"[{span.label}#{hmac.digest(self._key, span.value.encode(errors='replace'), 'sha256').hex()[:8]}]"
+        made = f"[{span.label}#{hmac.digest(self._key, span.value.encode(errors='replace'), 'sha256').hex()[:8]}]"
+        if span.label == "id" and _REFERENCE.fullmatch(made):
+            self._like_references.add(made)
+        return made
 
 
 def _is_media(block: Mapping[Any, Any]) -> bool:

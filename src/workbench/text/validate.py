@@ -10,17 +10,18 @@ from typing import TYPE_CHECKING, Any
 
 from workbench.core.errors import CallError, did_you_mean
 from workbench.core.jsontext import Json, dumps, loads
-from workbench.text.redact import MAX_DEPTH, placeholders
+from workbench.text.redact import MAX_DEPTH, Redactor
 
 if TYPE_CHECKING:
     from jsonschema import ValidationError
     from jsonschema.protocols import Validator
 
 MAX_ARGUMENTS = 32_000_000
-_BUILT_IN = placeholders()
+IS_REDACTED = "stands for a redacted value. Give the real value."
+_BUILT_IN = Redactor(b"")
 
 
-def as_json(arguments: Any, placeholder: re.Pattern[str] = _BUILT_IN) -> Json:
+def as_json(arguments: Any, redactor: Redactor = _BUILT_IN) -> Json:
     """The arguments as plain JSON values, if they are fit to send at all."""
     if not isinstance(arguments, dict):
         raise CallError(
@@ -34,14 +35,14 @@ def as_json(arguments: Any, placeholder: re.Pattern[str] = _BUILT_IN) -> Json:
     text = dumps(arguments)
     if len(text) > MAX_ARGUMENTS:
         raise CallError("invalid_arguments", f"Arguments may be at most {MAX_ARGUMENTS:,} characters of JSON.")
-    refuse_placeholders(text, placeholder)
+    refuse_placeholders(text, redactor)
     plain: Json = loads(text)
     return plain
 
 
-def refuse_placeholders(text: str, placeholder: re.Pattern[str]) -> None:
-    if found := placeholder.search(text):
-        raise CallError("invalid_arguments", f"{found[0]} stands for a redacted value. Give the real value.")
+def refuse_placeholders(text: str, redactor: Redactor) -> None:
+    if found := redactor.placeholder_in(text):
+        raise CallError("invalid_arguments", f"{found} {IS_REDACTED}")
 
 
 def problems_with(value: Any, schema: Json) -> list[str]:

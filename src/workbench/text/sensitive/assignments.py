@@ -7,6 +7,7 @@ from collections.abc import Iterator
 
 from workbench.text.sensitive.names import Role, is_folder, role_of
 from workbench.text.sensitive.span import Span
+from workbench.text.sensitive.unreadable import is_unreadable
 
 #: A shorter secret would match ordinary text.
 MIN_SECRET_LENGTH = 4
@@ -40,6 +41,8 @@ _LINE = re.compile(rf"(?:(?!{_CLOSING_QUOTE})[^\r\n])++")
 _OPENS_ENTRY = re.compile(r"""(?:["'{]|\{.*,) ?\Z""")
 _ENTRY_END = re.compile(r"[ \t]*(?: #.*)?(?:[\r\n\"']|, ?\w+: |$)|(?<=\})")
 _COOKIE = re.compile(r"[\w.%-]{1,200}=")
+COOKIES = re.compile(r"[\w.%-]+=[^\s\"'`<>()\[\]{}|,;\\]{4,}(?:; ?[\w.%-]+=[^\s\"'`<>()\[\]{}|,;\\]*)*", re.ASCII)
+_ONE_WORD = re.compile(r"[^\s\"'{}\[\]:]+")
 _SCHEME = re.compile(r"(?:bearer|basic|token|bot|api-?key|key|negotiate|ntlm|oauth) +", re.IGNORECASE)
 #: A mask, a reference to where the secret is kept, code, or a word that tells of a secret.
 _NO_SECRET = re.compile(
@@ -57,11 +60,15 @@ def is_secret(value: str, role: Role | None) -> bool:
     """Whether the whole of a field's value is one."""
     if role == "maybe":
         return len(value) >= MIN_SECRET_LENGTH and " " not in value and _looks_secret(value)
+    if role == "guess":
+        whole = COOKIES.fullmatch(value) and ";" in value
+        return bool(whole or (_ONE_WORD.fullmatch(value) and is_unreadable(value) and not _NO_SECRET.fullmatch(value)))
     return role == "secret" and bool(value)
 
 
 def _looks_secret(value: str) -> bool:
-    return bool(_UNLIKE_A_WORD.search(value[:256])) and not _DATE.fullmatch(value) and not _NO_SECRET.fullmatch(value)
+    unlike = _UNLIKE_A_WORD.search(value[:256]) or (value.isalpha() and is_unreadable(value))
+    return bool(unlike) and not _DATE.fullmatch(value) and not _NO_SECRET.fullmatch(value)
 
 
 def named_secrets(text: str) -> Iterator[Span]:

@@ -6,6 +6,7 @@ between sentences, a line at a time or cut short, and also tags, and tables as C
 
 from __future__ import annotations
 
+import json
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
@@ -15,6 +16,7 @@ from typing import Any
 from workbench.text.sensitive.escapes import BACKSLASHES
 from workbench.text.sensitive.names import role_of
 from workbench.text.sensitive.span import Span
+from workbench.text.sensitive.unreadable import is_unreadable
 
 _DEEPEST = 40
 #: A bracket before something that data would hold, or a string on its own that has escapes.
@@ -27,6 +29,7 @@ _TOKEN = re.compile(
     r"""|(?P<open>[\[{(])|(?P<close>[\]})])|(?P<link>[:=])|(?P<comma>,)"""
     r"""|(?P<number>-?\d++(?:\.0)?(?=[\s,\]})]|$))|(?P<word>[^\s"'\[\]{}():=,]++)(?!\()|[^\s"'\[\]{}():=,]++"""
 )
+_STRING = re.compile(r'"((?:[^"\\]++|\\.)*+)"')
 _TAG = re.compile(r"""<[\w:-]{1,40}((?:\s++[\w:-]{1,40}=(?:"[^"<]*+"|'[^'<]*+')){1,40}+)""")
 _ATTRIBUTE = re.compile(r"""([\w:-]+)=(?:"([^"]*)"|'([^']*)')""")
 #: A name and then its value, as YAML, XML or a multipart form lists them.
@@ -117,6 +120,17 @@ def records_in(text: str) -> Iterator[Any]:
         yield from _aligned_tables(text)
 
 
+def json_strings(text: str) -> Iterator[Leaf] | None:
+    """If the whole text is JSON, those of its strings that have room for a name and a value."""
+    if not text.lstrip().startswith(("{", "[", '"')):
+        return None
+    try:
+        json.loads(text)
+    except (ValueError, RecursionError):
+        return None
+    return (Leaf.at(each[1], each.start(1)) for each in _STRING.finditer(text) if len(each[1]) > 8)
+
+
 def _bracketed(text: str, start: int) -> tuple[Any, int]:
     stack, end = [_Open()], len(text)
     for token in _TOKEN.finditer(text, start):
@@ -174,7 +188,7 @@ def _tables(text: str) -> Iterator[Any]:
     while header := _HEADER.search(text, at):
         mark, at = header["mark"], header.end()
         names = _cells(header[0].rstrip("\r"), 0, mark)
-        if not any(role_of(name) for name in names) or any(name.count(" ") > 2 for name in names):
+        if not any(role_of(name) for name in names) or not all(map(_is_heading, names)):
             continue
         rows, at = [], rule.end() if (rule := _RULE.match(text, at)) else at
         while (line := _ROW.match(text, at)) and len(row := _cells(line[1], line.start(1), mark)) == len(names):
@@ -189,7 +203,7 @@ def _aligned_tables(text: str) -> Iterator[Any]:
     while header := _ALIGNED_HEADER.search(text, at):
         at = header.end()
         names = [name for name in re.finditer(r"\S+", header[0]) if role_of(name[0])]
-        if not names or "  " not in header[0].strip():
+        if not names or "  " not in header[0].strip() or not all(map(_is_heading, header[0].split())):
             continue
         while (line := _ROW.match(text, at)) and len(cells := list(_ALIGNED_CELL.finditer(line[1]))) > 1:
             at = line.end()
@@ -199,6 +213,11 @@ def _aligned_tables(text: str) -> Iterator[Any]:
                 for cell in cells
                 if cell.start() == name.start() or cell.end() == name.end()
             }
+
+
+def _is_heading(cell: str) -> bool:
+    """A line that holds a value is a row, though another of its cells be a name."""
+    return cell.count(" ") <= 2 and (bool(role_of(cell)) or not is_unreadable(cell))
 
 
 def _cells(line: str, offset: int, mark: str) -> list[Leaf]:

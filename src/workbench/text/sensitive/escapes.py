@@ -4,17 +4,18 @@ from __future__ import annotations
 
 import html
 import re
-from bisect import bisect_right
+from bisect import bisect_left, bisect_right
 from collections.abc import Callable
 from functools import lru_cache
 from typing import NamedTuple
 from urllib.parse import unquote_plus
 
-from workbench.text.sensitive.span import Span
+from workbench.text.sensitive.span import Span, sign_test
 
 #: An escape that can hide a sign. Others, such as ``\n``, only hide where a word begins.
 ESCAPE_SIGN = r"\\(?:u[0-9a-f]{2}|x)[0-9a-f]{2}|%[0-9a-f]{2}|&(?:#|commat)"
 
+_ANY_ESCAPE = r"""[\\%&\x1b]|<br|""\S|'(?:"'")?'\S"""
 _HEX = "[0-9a-fA-F]"
 _LETTERS = {"n": "\n", "r": "\r", "t": "\t", "b": "\b", "f": "\f"}
 
@@ -40,8 +41,12 @@ class Escapes(NamedTuple):
         def place(at: int) -> int:
             return at + shifts[bisect_right(ends, at) - 1]
 
+        def place_end(at: int) -> int:
+            # An escape that stands for nothing may follow the span, and is no part of it.
+            return place(at) if self is not LAYOUT else at + shifts[max(0, bisect_left(ends, at) - 1)]
+
         return [
-            each._replace(start=place(each.start), end=place(each.end), quote=self.spell_quote(each.quote))
+            each._replace(start=place(each.start), end=place_end(each.end), quote=self.spell_quote(each.quote))
             for each in spans
         ]
 
@@ -80,11 +85,17 @@ WEB = Escapes(
     lambda quote: quote.replace("\\", "%5C").replace('"', "%22"),
 )
 
+#: What only lays a text out: a terminal's colours, and HTML's line break.
+LAYOUT = Escapes(re.compile(r"(?:\x1b|\\e)\[[\d;]{0,20}m|<br ?/?>"), lambda found: "\n" * (found[0] == "<"), str)
+#: A quote inside quotes, as CSV, SQL and YAML spell it, and a shell. An empty string is spelled the same.
+DOUBLED = Escapes(re.compile(r"""'"'"'|'\\''|""|''"""), lambda found: found[0], lambda quote: quote * 2)
+_SURELY_DOUBLED = re.compile(r"""(?:'"'"'|(?<!")""|(?<!')''|"{4}|'{4})\w""")
+
 
 def outer_layer(text: str, kinds: tuple[Escapes, ...]) -> tuple[Escapes | None, str]:
     """The first kind of escapes that the text has, and the text with those undone."""
-    if "\\" in text or "%" in text or "&" in text:
+    if sign_test(_ANY_ESCAPE)(text.encode(errors="replace")):
         for kind in kinds:
-            if (plain := kind.undone(text)) != text:
+            if (kind is not DOUBLED or _SURELY_DOUBLED.search(text)) and (plain := kind.undone(text)) != text:
                 return kind, plain
     return None, text

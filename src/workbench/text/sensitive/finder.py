@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 import re
 from bisect import bisect_right
 from collections.abc import Callable, Iterable, Iterator, Mapping
@@ -10,20 +11,26 @@ from typing import Any
 
 from workbench.core.jsontext import dumps
 from workbench.text.sensitive.assignments import MIN_SECRET_LENGTH, is_secret, named_secrets
-from workbench.text.sensitive.embedded import Leaf, records_in
-from workbench.text.sensitive.escapes import BACKSLASHES, ESCAPE_SIGN, WEB, outer_layer
+from workbench.text.sensitive.embedded import Leaf, json_strings, records_in
+from workbench.text.sensitive.escapes import BACKSLASHES, DOUBLED, ESCAPE_SIGN, LAYOUT, WEB, outer_layer
 from workbench.text.sensitive.names import PERSONAL_SIGN, SECRET_SIGN, Role, field_roles, item_roles
+from workbench.text.sensitive.neighbours import beside_names
 from workbench.text.sensitive.numbers import NUMBER_SIGN, label_of, named_numbers, personal_numbers
 from workbench.text.sensitive.shapes import SHAPES, Shape
 from workbench.text.sensitive.span import SPARED, Span, sign_test
 
 #: How many layers of escapes are undone.
 MAX_LAYERS = 6
+_LAYERS = (BACKSLASHES, WEB, LAYOUT, DOUBLED)
 _SPACED_MOBILE = re.compile(r"(?:86 ?)?1\d\d[ -]\d{4}[ -]\d{4}")
 #: A field such as "listing" may also hold a text, in which a number is whatever it seems.
 _CODE = re.compile(r"[\w:/.#-]{1,80}", re.ASCII)
 _NAME_SIGN = f"{SECRET_SIGN}|{PERSONAL_SIGN}"
-_ESCAPED = re.compile(r"\\|%[0-9A-Fa-f]{2}|&[#\w]{2,8};")
+_ESCAPED = re.compile(r"""\\|%[0-9A-Fa-f]{2}|&[#\w]{2,8};|\x1b|<br""")
+_ROLES_BY_SIGN: tuple[tuple[str, tuple[Role, ...]], ...] = (
+    (SECRET_SIGN, ("secret", "maybe")),
+    (PERSONAL_SIGN, ("phone", "id_card")),
+)
 _MAY_HOLD_A_RECORD = re.compile(rf"[\"'\n]|{_ESCAPED.pattern}")
 
 #: Each search, after the sign without which it finds nothing.
@@ -68,14 +75,15 @@ class Finder:
         if role == "id" and _CODE.fullmatch(text):
             return [span for span in found if not _could_be_an_id(span)]
         unsure = [span for span in found if _could_be_an_id(span)]
-        in_records = self._in_records(text, MAX_LAYERS) if unsure or sign_test(_NAME_SIGN)(plain) else []
-        spared = sorted(each[:2] for each in in_records if each.label == SPARED)
-        ids = {
-            span
-            for span in unsure
-            if (at := bisect_right(spared, (span.start, len(text)))) and span.end <= spared[at - 1][1]
-        }
-        return [span for span in found if span not in ids] + [span for span in in_records if span.label != SPARED]
+        if not unsure and not sign_test(_NAME_SIGN)(plain):
+            return found
+        named = self._in_records(text, MAX_LAYERS)
+        if (escapes := outer_layer(text, (DOUBLED,)))[0]:
+            named += DOUBLED.placed(self._in_records(escapes[1], MAX_LAYERS - 1), text)
+        ids = _within(unsure, named)
+        named += self._guessed(text, MAX_LAYERS, ids_too=len(ids) < len(set(unsure)))
+        ids |= _within(unsure, named)
+        return [span for span in found if span not in ids] + [span for span in named if span.label != SPARED]
 
     def _searched(self, text: str, layers: int) -> tuple[list[Span], bytes]:
         """What the patterns find under any escapes; and the text with all those undone."""
@@ -83,9 +91,9 @@ class Finder:
         if not self.has_sign(data):
             return [], b""
         found = self.known_secrets(text) + [span for shape in self._own for span in shape.spans(text)]
-        escapes, plain = outer_layer(text, (BACKSLASHES, WEB)) if layers else (None, text)
+        escapes, plain = outer_layer(text, _LAYERS) if layers else (None, text)
         # A password may hold what only looks like percent-encoding, so that layer is searched too.
-        searches = () if escapes is BACKSLASHES else _OF_SECRETS if escapes else _OF_SECRETS + _OF_NUMBERS
+        searches = _OF_SECRETS if escapes is WEB else () if escapes else _OF_SECRETS + _OF_NUMBERS
         for sign, search in searches:
             if sign_test(sign)(data):
                 found += (span for span in search(text) if span.label not in self._keep)
@@ -109,13 +117,35 @@ class Finder:
             if rest and _ESCAPED.search(leaf.written):
                 rest[start:end] = " " * (end - start)
         # Escapes that are in no value may hide a whole record.
-        escapes, plain = outer_layer(between := "".join(rest), (WEB, BACKSLASHES))
+        escapes, plain = outer_layer(between := "".join(rest), (WEB, BACKSLASHES, LAYOUT))
         return found + escapes.placed(self._in_records(plain, layers - 1), between) if escapes else found
+
+    def _guessed(self, text: str, layers: int, *, ids_too: bool) -> list[Span]:
+        """What stands beside or below a name. JSON has been read exactly, so there it is looked for only in strings."""
+        data = text.encode(errors="replace")
+        if not layers or not self.has_sign(data):
+            return []
+        if (strings := json_strings(text)) is not None:
+            inner = ((leaf, self._guessed(str(leaf), layers - 1, ids_too=ids_too)) for leaf in strings)
+            return [span for leaf, spans in inner for span in leaf.placed(spans)]
+        escapes, plain = outer_layer(text, _LAYERS)
+        if escapes:
+            return escapes.placed(self._guessed(plain, layers - 1, ids_too=ids_too), text)
+        roles = {role for sign, some in _ROLES_BY_SIGN if sign_test(sign)(data) for role in some}
+        roles |= {"id"} if ids_too else set()
+        return [span for span in beside_names(text, frozenset(roles)) if span.label not in self._keep] if roles else []
 
     def _leaf_label(self, leaf: Leaf, role: Role | None) -> str | None:
         if (role == "id" and _CODE.fullmatch(leaf)) or (role is None and leaf.is_number and leaf.keyed):
             return SPARED
         return role and self.whole(leaf, role, is_number=leaf.is_number)
+
+
+def _within(unsure: list[Span], named: list[Span]) -> set[Span]:
+    """Those that a name has spared."""
+    spared = sorted(each[:2] for each in named if each.label == SPARED)
+    places = ((span, bisect_right(spared, (span.start, math.inf))) for span in unsure)
+    return {span for span, at in places if at and span.end <= spared[at - 1][1]}
 
 
 def _could_be_an_id(span: Span) -> bool:

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from functools import lru_cache
 
 from workbench.text.sensitive.names import Role, role_of
-from workbench.text.sensitive.span import Span
+from workbench.text.sensitive.span import SPARED, Span
 
 NUMBER_SIGN = r"\+\d|\d(?:[ .()（）-]{0,2}\d){9}"
 
@@ -31,7 +31,10 @@ _WHOLE = {
     "phone": re.compile(rf"\s*{_ANY_PHONE}(?: ?(?:x|ext\.?|转) ?\d{{1,6}})?\s*"),
     "id_card": re.compile(rf"\s*(?:{_ANY_ID})\s*"),
 }
-_AFTER_A_NAME = re.compile(rf"(?=[\d+(（])(?<![\dA-Za-z.+-])(?:{_ANY_ID}|{_ANY_PHONE})(?![\dA-Za-z])")
+_ANY_NUMBER = re.compile(rf"(?:{_ANY_ID}|{_ANY_PHONE}(?:x\d{{1,6}})?)(?![\dA-Za-z])")
+_AFTER_A_NAME = re.compile(rf"(?=[\d+(（])(?<![\dA-Za-z.+-]){_ANY_NUMBER.pattern}")
+_DIGITS = re.compile(r"\d{11,}")
+_AREA_CODE = re.compile(r"\(\d{2,4}\)")
 _DATE_OR_AMOUNT = re.compile(r"\s*(?:(?:19|20)\d\d([./-])\d\d?\1\d\d?(?: .*)?|\d\d?([./-])\d\d?\2\d{4}|\d+\.\d+)\s*")
 _BEFORE_A_VALUE = " \t\"'`*:=：#＃>].是为"
 _CODE_PREFIX = re.compile(r"(?:[A-Z]|[A-Za-z\d][_-])\Z")
@@ -64,6 +67,15 @@ def named_numbers(text: str) -> Iterator[Span]:
     for found in _AFTER_A_NAME.finditer(text):
         if label := label_of(found[0], _role_before(text, found.start())):
             yield Span(*found.span(), label, found[0])
+
+
+def number_at(text: str, at: int, role: Role) -> Span | None:
+    """The number here, if it is what a name of this role says. An id's is one to spare."""
+    if role == "id":
+        return Span(*found.span(), SPARED, found[0]) if (found := _DIGITS.match(text, at)) else None
+    at -= text[at - 1 : at] in ("+", "（") or bool(_AREA_CODE.match(text, max(0, at - 1)))
+    found = _ANY_NUMBER.match(text, at)
+    return Span(*found.span(), label, found[0]) if found and (label := label_of(found[0], role)) else None
 
 
 def _is_id_number(written: str) -> bool:

@@ -32,7 +32,7 @@ SHAPES = (
         "token",
         re.compile(
             r"-----BEGIN [A-Z ]{0,20}PRIVATE KEY-----[A-Za-z0-9+/=\s\\]*(?:-----END [A-Z ]{0,20}PRIVATE KEY-----)?"
-            r"|(?<![\w-])(?:"
+            r"|(?<!\w)(?<![\w-]-)(?:"
             r"(?:sk|pk|rk)[-_](?=[\w-]*[\dA-Z])[\w-]{16,}|gh[pousr]_\w{20,}|github_pat_\w{20,}|glpat-[\w-]{16,}"
             r"|xox[abeprs]-[\w-]{10,}|(?:AKIA|ASIA)[A-Z0-9]{16}|LTAI\w{12,}|AIza[\w-]{30,}|(?:hf|npm)_[A-Za-z0-9]{30,}"
             r"|(?:whsec|gsk|shpat)_[A-Za-z0-9]{24,}|ya29\.[\w-]{20,}|pypi-AgE[\w-]{20,}|SG\.[\w-]{20,}\.[\w-]{20,}"
