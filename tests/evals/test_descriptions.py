@@ -31,5 +31,6 @@ def test_the_search_keeps_what_helps_and_proves_it_on_cases_that_the_model_never
     assert (found.comparison.outcome, found.comparison.cases) == ("improved", 10)
     sent = "".join(each.request for each in server.requests)
     assert not any(new.case.request in sent for _, new in found.comparison.pairs)
-    assert "No description for get_order" in found._repr_html_()
+    page = found._repr_html_()
+    assert "No description for get_order" in page and "They helped on the unseen" in page and "the gate" not in page
     assert len(wb.evaluations().runs) == 1

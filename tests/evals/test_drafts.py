@@ -29,6 +29,7 @@ def test_each_decision_of_a_success_is_a_draft_until_its_tag_is_removed(wb, tmp_
     wb.draft_cases("conversations", path=path)
     run = wb.evaluate(path, SHOP)
     assert "Drafts that no person has confirmed: 2 of 3 cases." in run.notes
+    assert any("last message was read in 3 cases" in note for note in run.notes)
     assert run.untested == ["exchange_item", "update_contact", "escalate"]
     cases.to_csv(tmp_path / "cases.csv", index=False)
     assert wb.evaluate(tmp_path / "cases.csv", SHOP).compare(run).same_cases
@@ -109,7 +110,7 @@ def test_a_person_confirms_corrects_and_drops_drafts(wb, drafts):
     decided = path.read_bytes()
     wb.draft_cases("conversations", path=path)
     run = wb.evaluate(path, SHOP)
-    assert run.notes == ["Left out: 1 dropped draft."] and run.results[0].case.group == "task 7"
+    assert run.notes[0] == "Left out: 1 dropped draft." and run.results[0].case.group == "task 7"
     labels = [(label.name, label.arguments) for label in run.results[0].case.expected]
     assert labels == [("cancel_order", {"order": "A1"}), ("escalate", None)]
     path.write_bytes(decided)

@@ -21,3 +21,11 @@ def test_runs_are_ranked_on_the_cases_that_all_scored(wb, server):
     assert wb.leaderboard().to_frame()["id"].tolist() == [best.id, model.id]
     with pytest.raises(WorkbenchError, match="at least two"):
         wb.leaderboard([best])
+
+
+def test_priced_models_are_charted_against_their_cost(bench, server):
+    wb = bench({}, server.toml + "[prices.test]\ninput = 3\noutput = 15\n[prices.small]\ninput = 1\noutput = 1\n")
+    server.script(lambda asked: Say(calls=[("get_weather", {})]))
+    board = wb.leaderboard([wb.evaluate(numbered(3), TOOLS, model=name) for name in ("openai:test", "openai:small")])
+    assert board.conclusion == "openai:test leads, but openai:small is cheaper and not clearly worse"
+    assert "Cost of 1,000 cases" in board._repr_html_()

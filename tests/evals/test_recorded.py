@@ -116,6 +116,8 @@ def test_cases_from_one_conversation_are_not_independent_evidence(wb):
     alone = wb.evaluate(numbered(40), TOOLS, selector=slipping(range(10)))
     assert after.metrics["accuracy_low"] < 0.35 < 0.55 < alone.metrics["accuracy_low"]
     assert "30 of 40; 30–95%" in after.summary
+    silent = wb.evaluate(cases, TOOLS, selector=lambda request, tools: [])
+    assert "40 of 40; 51–100%" in silent._repr_html_(), "missed triggers rest on four conversations"
     assert (after.compare(before).outcome, len(after.compare(before).broken)) == ("unchanged", 10)
 
 

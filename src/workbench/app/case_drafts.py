@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import sys
 from pathlib import Path
 
 import pandas as pd
@@ -10,6 +9,7 @@ import pandas as pd
 from workbench.app.services import PathLike, Services
 from workbench.config.evals import EvalSettings
 from workbench.core.catalog import Catalog
+from workbench.core.display import remark
 from workbench.core.errors import UsageError, did_you_mean
 from workbench.evals import conversation_drafts, tool_drafts
 from workbench.evals.asking import Asker
@@ -64,7 +64,7 @@ def draft_cases(
     notes.append(f'Each has the tag "{DRAFT}" until you remove it, or confirm it in {where}.')
     if path is not None:
         add_cases(Path(path).expanduser(), rows)
-    print(*notes, sep="\n", file=sys.stderr)
+    remark("\n".join(notes))
     frame = pd.DataFrame(rows)
     frame.attrs["notes"] = notes
     return frame

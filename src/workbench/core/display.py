@@ -28,6 +28,11 @@ def in_notebook() -> bool:
     return type(sys.stdout).__module__.startswith("ipykernel")
 
 
+def remark(text: str) -> None:
+    """Say something that is no part of the result. Jupyter paints stderr red, so there it goes to stdout."""
+    print(text, file=sys.stdout if in_notebook() else sys.stderr)
+
+
 @singledispatch
 def static_html(record: object) -> str | None:
     """Escaped, self-contained HTML for ``record``, or None when no view is registered."""

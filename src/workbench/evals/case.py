@@ -99,6 +99,10 @@ class Case:
         return DRAFT in self.tags or NEEDS_LABEL in self.tags
 
     @property
+    def has_dialogue(self) -> bool:
+        return bool(self.context) and any(message["role"] != "system" for message in self.context)
+
+    @property
     def language(self) -> str:
         return "zh" if has_chinese(self.request) else "en"
 

@@ -79,7 +79,7 @@ def draft(conversations: Conversations, among: Among, catalog: Catalog, per_tool
     for _, candidate in sorted(ranked, key=lambda pair: pair[0]):
         others = kept.setdefault(candidate.tools, [])
         if len(others) >= per_tool:
-            dropped[f"past {per_tool:,} for one tool"] += 1
+            dropped[f"beyond per_tool={per_tool}"] += 1
             continue
         terms = {term for term in search_terms(candidate.request) if not any(map(str.isdigit, term))}
         alike = (other for other, its in others if len(terms & its) >= _ALIKE * len(terms | its))

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import os
-import sys
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
@@ -18,6 +17,7 @@ from workbench.config.settings import Settings
 from workbench.config.workspace import Workspace
 from workbench.core import clock
 from workbench.core.catalog import Catalog
+from workbench.core.display import remark
 from workbench.core.errors import UsageError, did_you_mean
 from workbench.core.jsontext import Json
 from workbench.core.rates import counted
@@ -147,6 +147,12 @@ class Evaluator:
         notes += labels.repetition_notes(duplicates, conflicts)
         if drafts := sum(case.is_draft for case in cases):
             notes.append(f"Drafts that no person has confirmed: {drafts:,} of {counted(len(cases), 'case')}.")
+        reads_dialogue = made or (request.model not in (None, LOCAL) and not request.task)
+        if not reads_dialogue and (longer := sum(case.has_dialogue for case in cases)):
+            notes.append(
+                f"Only the user's last message was read in {counted(longer, 'case')} with a dialogue. "
+                "A language model, outside task mode, gets all of it."
+            )
         examples = self._examples(request, catalog, notes)
         runner = Runner(
             self.store,
@@ -238,7 +244,7 @@ class Evaluator:
             RouterSelector("shortlist", "hybrid", routing, fallback=True),
             self.store,
             self.loop,
-            lambda sentence: print(sentence, file=sys.stderr) if request.progress else None,
+            lambda sentence: remark(sentence) if request.progress else None,
             batch=request.batch,
             # Nothing shows whether the code of a user's own model has changed.
             cache=request.cache and request.model not in self.settings.given_models,

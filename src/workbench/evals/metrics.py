@@ -106,6 +106,21 @@ def counts(results: Sequence[Result]) -> dict[str, tuple[int, int]]:
     return {name: (tally[True], tally.total()) for name, tally in tallies.items() if tally}
 
 
+def rates(results: Sequence[Result]) -> dict[str, tuple[int, int, tuple[float, float]]]:
+    """``counts``, each with its 95% interval, which weighs groups of cases as ``interval`` does."""
+    totals = counts(results)
+    if not any(result.case.group for result in results):
+        return {name: (*total, wilson(*total)) for name, total in totals.items()}
+    groups: dict[object, list[Result]] = {}
+    for position, result in enumerate(results):
+        groups.setdefault(result.case.group or position, []).append(result)
+    parts = [counts(among) for among in groups.values()]
+    return {
+        name: (*total, grouped_interval([part[name] for part in parts if name in part]))
+        for name, total in totals.items()
+    }
+
+
 def per_tool(results: Sequence[Result]) -> list[Json]:
     """Precision and recall for each tool that was expected or selected, those with most mistakes first."""
     expected: Counter[str] = Counter()

@@ -15,12 +15,12 @@ _MOST_LISTED = 10
 
 def evaluation_text(run: Evaluation) -> str:
     run, figures = run.stored, run.metrics
-    counts, confusion = metrics.counts(run.results), run.confusion()
+    rates, confusion = metrics.rates(run.results), run.confusion()
     errors = Counter(result.answer.error for result in run.results if result.answer.error)
     lines = [
         f"Accuracy {metrics.accuracy_text(figures)}: {run.header.selector} on {run.header.name}",
         f"  This is {run.whose}.",
-        *(f"  {label}: {rate(*counts[name])}" for name, label in metrics.RATE_NAMES.items() if name in counts),
+        *(f"  {label}: {rate(*rates[name])}" for name, label in metrics.RATE_NAMES.items() if name in rates),
         *(f"  {name}: {figure}" for name, figure in scorers.in_words(run.results).items()),
     ]
     if "mrr" in figures:

@@ -50,20 +50,32 @@ def _improvement_view(found: Improvement) -> str:
     notes = [kit.notice(note, tone="neutral") for note in found.notes]
     if found.comparison is None:
         return kit.view(kit.headline(found.summary), notes)
-    patch = kit.fold("As a patch", el("pre", found.patch))
+    comparison, written = found.comparison, counted(len(found.descriptions), "new description")
     return kit.view(
-        kit.muted("On the cases that the search never saw"), comparison_body(found.comparison), notes, patch
+        kit.headline(
+            f"{written}. {comparison.conclusion}", f"On cases that the search never saw: {comparison.evidence}"
+        ),
+        kit.notice(found.advice, tone=TONES[comparison.outcome]),
+        _differences(comparison),
+        notes,
+        kit.fold("As a patch", el("pre", found.patch)),
     )
 
 
 def comparison_body(comparison: Comparison) -> Markup:
-    runs = zip(("Before", "After"), (comparison.baseline, comparison.candidate), comparison.rates, strict=True)
-    changes = comparison.tool_changes
     tone = TONES[comparison.outcome] if comparison.passed else "bad"
     gate = kit.badge("passes the gate" if comparison.passed else "fails the gate", tone)
     return join(
         kit.headline(comparison.conclusion, comparison.evidence, badges=gate),
         kit.notice([el("div", line) for line in comparison.gate_lines], tone=tone),
+        _differences(comparison),
+    )
+
+
+def _differences(comparison: Comparison) -> Markup:
+    runs = zip(("Before", "After"), (comparison.baseline, comparison.candidate), comparison.rates, strict=True)
+    changes = comparison.tool_changes
+    return join(
         [kit.notice(note, tone="warn") for note in comparison.notes],
         comparison.cases > 0
         and kit.tiles(
@@ -115,7 +127,9 @@ def _edits(old: str, new: str) -> Iterator[object]:
     """The text with what went struck out and what came underlined; a rewritten one is shown twice, whole."""
     before, after = (_WORD.findall(text[:_MOST_DIFFED]) for text in (old, new))
     matcher = SequenceMatcher(str.isspace, before, after, autojunk=False)
-    if matcher.ratio() < 0.6:
+    kept = sum(block.size for block in matcher.get_matching_blocks())
+    # A text that was only added to, or only cut, is no rewrite.
+    if matcher.ratio() < 0.6 and kept < 0.9 * min(len(before), len(after)):
         yield from (_went(before), el("br"), _came(after))
         return
     for kind, start, end, new_start, new_end in matcher.get_opcodes():

@@ -106,7 +106,9 @@ class DraftTable(Panel):
         case = self._file.drafts[row["id"]].case
         made = [call["name"] for each in case.context if "answering" in each for call in each.get("tool_calls", ())]
         request = join(kit.shorten(case.request, 200), bool(made) and el("div", kit.muted("after ", made[-1])))
-        return [kit.badge(row["state"], _TONES[row["state"]]), request, _calls(case, 80)]
+        given = [label.arguments for label in case.expected if label.arguments]
+        tools = join(row["tool"], " ", kit.muted(kit.shorten(" ".join(map(dumps, given)), 120)))
+        return [kit.badge(row["state"], _TONES[row["state"]]), request, tools]
 
     def _detail(self, row: dict[Any, Any]) -> Markup:
         draft = self._file.drafts[row["id"]]
@@ -118,7 +120,7 @@ class DraftTable(Panel):
             _dialogue(last),
             kit.facts(
                 {
-                    "Should call": _calls(case, _LONGEST_MESSAGE),
+                    "Should call": _calls(case),
                     "Drafted from": draft.basis,
                     "Conversation": case.conversation,
                     "Tags": ", ".join(case.tags),
@@ -127,8 +129,8 @@ class DraftTable(Panel):
         )
 
 
-def _calls(case: Case, most: int) -> Markup:
-    calls = [_call(label.name, label.arguments, most) for label in case.expected]
+def _calls(case: Case) -> Markup:
+    calls = [_call(label.name, label.arguments, _LONGEST_MESSAGE) for label in case.expected]
     return join(calls or tools_text(()))
 
 

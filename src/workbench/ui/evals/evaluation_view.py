@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 
 from workbench.core.display import static_html
 from workbench.core.jsontext import Json, dumps
-from workbench.core.rates import counted, percent, rate, wilson
+from workbench.core.rates import counted, percent, rate
 from workbench.evals import metrics, scorers
 from workbench.evals.case import Result, tools_text
 from workbench.evals.evaluation import Evaluation
@@ -17,6 +17,7 @@ from workbench.ui.evals import confusion_view
 from workbench.ui.kit import Cell, Column, Markup, el, join
 
 MOST_CASES = 100
+_MOST_DIVERGED = 20
 _RANKS = {"top_1": "Top 1", "top_3": "Top 3", "top_5": "Top 5", "recall_at_15": "Recall at 15"}
 _CASE_COLUMNS = (
     Column("id", "Case", "13%"),
@@ -83,15 +84,24 @@ def _divergences(results: Sequence[Result]) -> Markup | None:
         return None
     shown = groups[:MOST_CASES]
     rows = [(len(among), *first) for first, among in shown]
-    details = [
-        kit.facts(
-            {result.case.id: f"{result.case.conversation} {kit.shorten(result.reason, 200)}" for result in among[:10]}
-        )
-        for _, among in shown
-    ]
+    details = [_diverged(among) for _, among in shown]
     columns: list[str | Column] = [Column("cases", "Cases", "80px"), "First divergence", "Tool", "Argument"]
     return join(
         el("h3", "Where the agent first went wrong"), kit.table(rows, columns, details=details, total=len(groups))
+    )
+
+
+def _diverged(results: Sequence[Result]) -> Markup:
+    def told(result: Result) -> Markup:
+        expected, made = tools_text(label.name for label in result.nearest), tools_text(result.selected)
+        slip = kit.shorten(result.reason, 300) or f"Expected {expected}; it called {made}."
+        return join(el("div", slip), kit.muted(kit.shorten(result.case.request, 140)))
+
+    shown = results[:_MOST_DIVERGED]
+    rest = len(results) - len(shown)
+    return join(
+        [kit.facts({result.case.conversation: told(result)}) for result in shown],
+        kit.muted(f"And {rest:,} more, in divergences(). " * bool(rest), "wb.conversation(id) opens one."),
     )
 
 
@@ -119,11 +129,10 @@ def _errors(results: Sequence[Result]) -> Markup | None:
 
 
 def _tiles(run: Evaluation) -> Iterator[Markup]:
-    counts, figures = metrics.counts(run.results), run.metrics
+    rates, figures = metrics.rates(run.results), run.metrics
     for name, label in metrics.RATE_NAMES.items():
-        if name in counts:
-            hits, total = counts[name]
-            low, high = wilson(hits, total)
+        if name in rates:
+            hits, total, (low, high) = rates[name]
             yield kit.tile(label, percent(hits / total), f"{hits:,} of {total:,}; {percent(low)[:-1]}–{percent(high)}")
     for name, said in scorers.in_words(run.results).items():
         figure, _, rest = said.partition(" (")

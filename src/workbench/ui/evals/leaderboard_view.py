@@ -18,7 +18,13 @@ _COLUMNS = ["Model", "Accuracy", "Against the best, in points", "Cost of 1,000",
 def _leaderboard_view(board: Leaderboard) -> str:
     figures = [row | {"cases": board.cases, "errors": 0} for row in board.rows]
     points = accuracy_line("Accuracy", [row["model"] for row in board.rows], figures).update(mode="markers")
-    plot = kit.figure(points, xaxis={"type": "category"}, yaxis=ACCURACY_AXIS)
+    axis: Json = {"type": "category"}
+    costs = [row["cost"] for row in board.rows]
+    if None not in costs and len(set(costs)) == len(costs):
+        points.update(x=costs, mode="markers+text", hovertext=points.text, hovertemplate="%{hovertext}")
+        points.update(text=[row["model"] for row in board.rows], textposition="middle right", cliponaxis=False)
+        axis = {"title": "Cost of 1,000 cases", "range": [0, max(costs) * 1.4]}
+    plot = kit.figure(points, xaxis=axis, yaxis=ACCURACY_AXIS)
     return kit.view(
         kit.headline(board.conclusion, f"{counted(len(board.rows), 'run')} on the same {counted(board.cases, 'case')}"),
         kit.table([_cells(row, board.cases) for row in board.rows], _COLUMNS),
