@@ -219,6 +219,16 @@ def test_a_server_is_told_what_the_host_can_do(pair):
     assert saw(pair.proxied, f"{pair.server}__reflect")["capabilities"] == expected
 
 
+def test_over_http_an_older_server_is_told_what_is_declared_and_may_ask_for_it(proxies):
+    proxy = proxies({"s": mirror()}, '[proxy]\ndeclare = ["sampling"]').listen_here()
+    sampling = {"method": "sampling/createMessage", "params": {"messages": [], "maxTokens": 1}}
+    with closing(HttpHost(proxy.url, False)) as able, closing(HttpHost(proxy.url, False, {})) as unable:
+        able.answer = {"role": "assistant", "content": {"type": "text", "text": "Yes"}, "model": "own"}
+        answered, refused = (saw(host, "s__reflect", ask=sampling) for host in (able, unable))
+    assert answered["capabilities"] == {"elicitation": {"form": {}}, "sampling": {}}
+    assert answered["answer"] == able.answer and refused["answer"]["code"] == -32601
+
+
 def test_one_host_gets_one_servers_instructions_and_is_asked_for_its_roots(proxies):
     with closing(StdioHost(proxies({"s": mirror()}).command, False, {"roots": {"listChanged": True}})) as host:
         assert host.greeting["instructions"] == "Look before you write."

@@ -109,6 +109,20 @@ def test_correcting_the_cell_that_failed_does_not_repeat_the_write_before_it(wb,
     assert bank.made == paid("AB") | {("mail", "kim"): 2}
 
 
+@pytest.mark.parametrize(("needs", "others", "payments"), [("", [], 1), ("due", ["B"], 1), ("due", [], 2)])
+def test_a_write_is_held_back_when_a_cell_that_only_a_read_uses_has_changed(bench, bank, needs, others, payments):
+    skill = SKILLS["pay-all"].replace("for_each: steps.due.invoices", f"needs: [{needs}]").partition("answer:")[0]
+    wb = bench({"bank": bank.entry}, POLICY, {"checked": skill.replace("item", "input.invoice")})
+    bank.listed, invoices = lambda _: [], ["ann@example.com", *others]
+    for account in ("old", "new", "new"):
+        frame = run(wb, "checked", {"invoice": invoices, "account": [account, *others]})
+    assert bank.made == paid(others) | {("pay", invoices[0]): payments}
+    assert ("differs from this one" in frame["answer"][0]) == (frame["status"][0] == "needs_review") == (payments == 1)
+    run(wb, "checked", {"invoice": [invoices[0]], "account": ["new"]}, fresh=True)
+    run(wb, "checked", {"invoice": [invoices[0], "C"], "account": ["new", "other"]})
+    assert bank.made == paid([*others, "C"]) | {("pay", invoices[0]): payments + 1}
+
+
 def test_a_step_whose_arguments_change_from_run_to_run_is_not_sent_again(bench, bank):
     skill = SKILLS["pay-all"].replace("for_each: steps.due.invoices, ", "").replace("item", "steps.due.invoices[0]")
     wb, ticks = bench({"bank": bank.entry}, POLICY, {"stamped": skill.partition("answer:")[0]}), itertools.count()

@@ -1,5 +1,6 @@
 """Seeded histories of kills, overlaps, edits and faults: each intended write happens once or is reported."""
 
+import os
 import random
 
 import pytest
@@ -79,7 +80,7 @@ class History:
             self.wb.settle_write(write.id, value is not None, result={"email": f"{value}@example.com"})
 
 
-@pytest.mark.parametrize("seed", range(2))
+@pytest.mark.parametrize("seed", range(int(os.environ.get("SEEDS", "2"))))
 def test_each_intended_write_happens_once_or_is_reported(seed, wb, bank):
     history = History(seed, wb, bank)
     for _ in range(4):

@@ -63,6 +63,35 @@ def test_a_store_that_takes_nothing_more_does_not_hide_that_the_write_was_sent(w
         wb.call("pay", {"invoice": "A"})
 
 
+@pytest.mark.parametrize("fate", ["lose", "hang"])
+def test_a_skill_outside_a_batch_sends_it_once_and_goes_no_further(bench, bank, fate):
+    wb = bench({"bank": bank.entry}, '[policy]\nretries = 3\n[tools."bank.pay"]\ntimeout = 1', SKILLS)
+    bank.fate = lambda _: fate
+    trace = wb.run("notify", {"invoice": "A", "to": "kim"})
+    assert trace.status == "needs_review" and WORDS in trace.answer and trace.steps[0].detail["outcome_unknown"]
+    with pytest.raises(WorkbenchError):
+        wb.resume(trace.id, approve=True)
+    assert bank.made == {("pay", "A"): 1}
+
+
+def test_the_local_planner_sends_it_once(bench, bank):
+    wb = bench({"bank": bank.entry}, f'{POLICY}[tools."bank.*"]\napproval = "never"\n')
+    bank.fate = lambda _: "lose"
+    trace = wb.ask('Pay the invoice "A-17"', model="local")
+    assert trace.status != "completed" and WORDS in trace.answer and bank.made == {("pay", "A-17"): 1}
+
+
+def test_a_model_cannot_send_it_again_after_a_wait_for_approval(bench, bank, server):
+    wb = bench({"bank": bank.entry}, f"{server.toml}{POLICY}")
+    bank.fate = lambda _: "lose"
+    server.script(*[Say(calls=[("pay", {"invoice": "A"})])] * 2, Say("All done."))
+    trace = wb.ask("Pay A", model="anthropic:test")
+    while trace.status == "awaiting_approval":
+        assert not bank.made or WORDS in trace.answer
+        trace = wb.resume(trace.id, approve=True)
+    assert trace.status == "needs_review" and WORDS in trace.answer and bank.made == {("pay", "A"): 1}
+
+
 def test_an_optional_step_cannot_pass_over_it(bench, bank):
     skill = SKILLS["notify"].replace("needs: [paid]", "needs: [paid], required: false")
     bank.fate = lambda write: "lose" if write[0] == "mail" else "ok"

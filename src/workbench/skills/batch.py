@@ -94,7 +94,8 @@ class Batch:
         if fresh:
             self._forget()
         else:
-            self.ledger.expect_corrections(self.skill.name, self._items)
+            inputs = {key: skill_input(item, self.skill) for key, item in self._items.items()}
+            self.ledger.expect_corrections(self.skill, inputs)
         self._last_progress = time.monotonic()
 
     async def run(self, run_row: RunRow, concurrency: int) -> None:

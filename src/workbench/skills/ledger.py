@@ -10,7 +10,7 @@ import hmac
 import os
 import time
 from collections import defaultdict
-from collections.abc import Container
+from collections.abc import Mapping
 from typing import Any
 
 from cryptography.exceptions import InvalidTag
@@ -19,10 +19,12 @@ from cryptography.hazmat.primitives.ciphers.aead import AESGCM
 from workbench.config.redaction import workspace_key
 from workbench.config.workspace import Workspace
 from workbench.core.errors import StoreError, UsageError
-from workbench.core.jsontext import content_hash, dumps, encoded, loads
+from workbench.core.jsontext import Json, content_hash, dumps, encoded, loads
 from workbench.gateway.writes import UNKNOWN_WORDS, Earlier, Write
 from workbench.skills import holders
+from workbench.skills.edited_rows import EditedRows
 from workbench.skills.released_batches import same_arguments
+from workbench.skills.skill import Skill
 from workbench.store.database import Store
 from workbench.store.ledger import Entry, LedgerRecords, RowRun
 from workbench.store.rows import stored_value
@@ -42,6 +44,7 @@ class Ledger:
         self._cipher = AESGCM(hmac.digest(self._key, b"ledger results", "sha256"))
         #: For each call, the rows that have made it and may have been corrected since.
         self._corrected: dict[str | None, list[str]] = defaultdict(list)
+        self._edited: EditedRows | None = None
 
     def hashed(self, value: Any) -> str:
         """Keyed, so that a phone number cannot be found from the hash by trying them all."""
@@ -54,9 +57,10 @@ class Ledger:
             return False
         return holders.is_alive(row.holder) if row.holder else trace is not None
 
-    def expect_corrections(self, skill: str, table: Container[str]) -> None:
+    def expect_corrections(self, skill: Skill, table: Mapping[str, Json]) -> None:
         """A row that did not complete, and is not in this table, may be in it with a cell corrected."""
-        for row in self.records.unfinished_rows(skill):
+        self._edited = EditedRows(self._store, skill, table)
+        for row in self.records.unfinished_rows(skill.name):
             if row.key not in table and not self.is_held(row):
                 for call in {entry.call for entry in self.records.of_row(row.key)}:
                     self._corrected[call].append(row.key)
@@ -77,6 +81,8 @@ class Ledger:
             if same := self._same(row.key, write) or self._before_correction(row.key, write):
                 self.records.use(same, write.trace_id)
                 return self._standing_for(same)
+            if held := self._before_edit(row.key, write):
+                return held
             # The step has written already, with arguments that change from run to run, such as the time.
             other = next(
                 (each for each in self.records.at(row.key, write.place) if each.used_by != write.trace_id), None
@@ -160,6 +166,17 @@ class Ledger:
             ):
                 return self.records.pass_on(same, row_key)
         return None
+
+    def _before_edit(self, row_key: str, write: Write) -> Earlier | None:
+        call = self._call(write)
+        former = self._edited and self._edited.former(row_key, call)
+        if not former or not (same := next(iter(self.records.unused(former, call, write.trace_id)), None)):
+            return None
+        words = (
+            f"Not sent: the same call of {same.tool} was sent in {_where(same)}, for a row that differs from this one "
+            "only in what is read. If this is another row, and the call is wanted again, run it with fresh=True."
+        )
+        return Earlier(same.trace_id, same.step, words, made=False)
 
     def _standing_for(self, entry: Entry) -> Earlier:
         if entry.made:

@@ -51,6 +51,12 @@ class LedgerRecords:
         """The row that this trace is the latest run of."""
         return next(iter(self._rows("trace_id = ?", trace_id)), None)
 
+    def calls_of(self, skill: str) -> list[tuple[str, str, str | None, str]]:
+        """For each write of the skill: its row, that row's latest trace, its call and its place."""
+        tables = "ledger_writes JOIN ledger_rows ON key = row_key"
+        columns = "row_key", "ledger_rows.trace_id", "call", "place"
+        return self._select(tables, columns, "skill = ? AND passed_on = 0", [skill])
+
     def unfinished_rows(self, skill: str) -> list[RowRun]:
         """The rows with writes whose latest run did not complete, or not on the cells that their table had."""
         written = "key IN (SELECT row_key FROM ledger_writes)"
