@@ -88,6 +88,11 @@ def test_an_empty_week_says_so_and_its_sections_are_lines(wb):
     assert "<table" not in audit._repr_html_()
 
 
+def test_an_empty_week_names_the_last_one_with_calls(wb):
+    assert f"add --week {WEEK}." in repr(wb.audit("2026-W45").summary())
+    assert "--week" not in repr(wb.audit("2026-W10"))
+
+
 def test_the_report_hides_its_code_keeps_text_as_text_and_every_link_leads_somewhere(wb, tmp_path):
     report = wb.report("weekly-audit", week=WEEK, out=tmp_path)
     html = report.html.read_text("utf-8")

@@ -24,8 +24,13 @@ class Period:
 
     @classmethod
     def current(cls, unit: Unit, zone: ZoneInfo) -> Self:
-        today = datetime.fromtimestamp(clock.now(), zone).date()
-        return cls(unit, today - timedelta(days=today.weekday() if unit == "week" else 0), zone)
+        return cls.around(clock.now(), unit, zone)
+
+    @classmethod
+    def around(cls, at: float, unit: Unit, zone: ZoneInfo) -> Self:
+        """The one that holds this time, in epoch seconds."""
+        day = datetime.fromtimestamp(at, zone).date()
+        return cls(unit, day - timedelta(days=day.weekday() if unit == "week" else 0), zone)
 
     @classmethod
     def named(cls, unit: Unit, name: object, zone: ZoneInfo) -> Self:

@@ -23,6 +23,13 @@ class UsageRecords:
     def __init__(self, store: Store, among: Among) -> None:
         self._store, self._among = store, among
 
+    def last_call_at(self, until: float) -> float | None:
+        """When the latest call before then began."""
+        labelled, labels = self._among.holds("steps.trace_id")
+        where = f"started_at < ? AND {_USED} AND kind IN {CALL_KINDS!r} AND {labelled}"
+        select = f"SELECT started_at FROM steps WHERE {where} ORDER BY started_at DESC LIMIT 1"
+        return next((row[0] for row in self._store.query(select, (until, *labels))), None)
+
     def calls(self, since: float, until: float) -> pd.DataFrame:
         """A row for each request to a server, under the tool that answered it."""
         columns = {

@@ -18,6 +18,7 @@ _NEXT = """
 Next, in {home}:
   workbench receive --http 4318                   record a running agent, through OpenTelemetry
   workbench import runs.json --outcome FIELD      or read its logs
+  workbench problems                              see why it fails
   workbench report weekly-audit                   see how it did
   jupyter lab notebooks/01_first_trace.ipynb      or call the servers in mcp.json from a notebook"""
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
+from workbench.core.period import Period
 from workbench.core.rates import clearly_lower, counted, percent
 from workbench.core.trace import CALL_KINDS, USAGE_ORIGINS
 from workbench.core.words import Words
@@ -70,6 +71,12 @@ def usage(week: Week) -> Section:
     title = say("Usage and reliability", "用量与可靠性")
     if calls.empty:
         line = say(f"No calls were recorded {week.this}.", f"{week.this}没有调用记录。")
+        if week.period.unit == "week" and (at := week.usage.last_call_at(week.period.bounds[0])):
+            last = Period.around(at, "week", week.period.zone).label
+            line += say(
+                f" The last calls before it were in {last}: to see those, add --week {last}.",
+                f"此前最近的调用在 {last}：加上 --week {last} 即可查看。",
+            )
         silent = say(
             f"Check that recording works: {week.last} had {counted(len(earlier), 'call')}, and this one has none.",
             f"{week.last}有 {len(earlier):,} 次调用，{week.this}没有：请检查记录是否正常。",
