@@ -1,11 +1,13 @@
 import re
 import runpy
+import shlex
 import subprocess
 import sys
 from pathlib import Path
 
 import click
 import pytest
+from click.testing import CliRunner
 
 from workbench.cli.main import main
 
@@ -22,6 +24,21 @@ def test_the_examples_run(page, tmp_path, monkeypatch):
     monkeypatch.setenv("WORKBENCH_DEMO_HOME", str(tmp_path / "demo"))
     done = subprocess.run([sys.executable, "-c", code_of(page)], cwd=tmp_path, capture_output=True, text=True)
     assert done.returncode == 0, done.stderr[-3000:]
+
+
+@pytest.mark.parametrize("name", ["getting-started", "exchange", "outcomes", "problems", "export"])
+def test_commands_on_the_sample_log_print_what_the_page_shows(name, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("WORKBENCH_HOME", str(tmp_path))
+    text = (ROOT / "docs" / f"{name}.md").read_text("utf-8")
+    shown = re.findall(r"^\$ workbench (import \S*data_samples.*|problems.*|export.*)\n((?:[^$`].*\n|\n)*)", text, re.M)
+    sample = str(ROOT / "data_samples/agent/runs.jsonl")
+    if not shown[0][0].startswith("import"):
+        CliRunner().invoke(main, ["import", sample, "--outcome", "solved"])
+    for command, output in shown:
+        words = [sample if "data_samples" in word else word for word in shlex.split(command)]
+        printed = " ".join(CliRunner().invoke(main, words).output.split())
+        assert [part for part in output.split("…") if " ".join(part.split()) not in printed] == [], printed
 
 
 def test_every_link_leads_somewhere():
