@@ -76,3 +76,13 @@ def test_a_run_goes_on_with_less_when_ollama_drops_earlier_messages(server, benc
     server.ollama = {"qwen3:latest": 4096}
     trace = bench(toml=server.toml + "[agent]\nmax_tools = 3\n").ask("Echo a long text", model="openai:qwen3")
     assert (trace.status, trace.answer) == ("completed", "Echoed.")
+
+
+@pytest.mark.parametrize(("shown", "errors", "requests"), [(False, 3, 1), (True, 0, 3)])
+def test_tools_that_llama_server_left_out_are_an_error_and_no_wrong_answer(server, bench, shown, errors, requests):
+    server.script(lambda asked: Say("As an AI, I have no access to that."))
+    server.template_caps = {"supports_tools": shown}
+    cases = [{"request": f"Where is parcel {n}?", "expected": "find"} for n in range(3)]
+    run = bench({}, server.toml).evaluate(cases, {"find": "Find a parcel."}, model="openai:small", concurrency=1)
+    assert (run.metrics["errors"], len(server.requests)) == (errors, requests)
+    assert ("--chat-template-file" in run._repr_html_()) != shown

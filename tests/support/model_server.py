@@ -142,6 +142,8 @@ class ModelServer(ThreadingHTTPServer):
         self.replies, self.requests, self.refusals = list(replies), [], []
         #: Set it to the context of each running model, by name, to answer as Ollama does.
         self.ollama = {}
+        #: Set it to what the chat template supports, to answer as llama-server does.
+        self.template_caps = {}
 
     def answer(self, body, check):
         asked = Asked(body)
@@ -182,6 +184,8 @@ class _Handler(BaseHTTPRequestHandler):
         events = list(stream(asked, reply))
         if self.server.ollama:
             events = [event | {"system_fingerprint": "fp_ollama"} for event in events[:-1]] + events[-1:]
+        if self.server.template_caps:
+            events[-2] |= {"timings": {"prompt_n": reply.read}}
         if reply.fault:
             events = events[:-3] + ([_error(Fail(529, "Overloaded"))] if reply.fault == "error" else [])
         self._head(200, "text/event-stream")
@@ -196,6 +200,8 @@ class _Handler(BaseHTTPRequestHandler):
         if self.path == "/api/ps":
             running = [{"name": name, "context_length": size} for name, size in self.server.ollama.items()]
             return self._send(200, json.dumps({"models": running}))
+        if self.path.startswith("/props?"):
+            return self._send(200, json.dumps({"chat_template_caps": self.server.template_caps}))
         batch_id, _, results = self.path.removeprefix("/v1/messages/batches/").partition("/")
         if batch_id not in self.server.batches:
             return self._fail(Fail(404, "No such batch"))

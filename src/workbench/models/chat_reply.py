@@ -19,6 +19,8 @@ class ChatReply:
     finish: str | None = None
     usage: Json | None = None
     fingerprint: str | None = None
+    #: Only llama-server sends its timings.
+    from_llama_cpp: bool = False
     #: The output of the Responses API, if the reply came from there.
     items: list[Json] = field(default_factory=list)
     _open: dict[int | None, Json] = field(default_factory=dict)
@@ -26,6 +28,7 @@ class ChatReply:
     def add(self, chunk: Json) -> None:
         self.usage = chunk.get("usage") or self.usage
         self.fingerprint = chunk.get("system_fingerprint") or self.fingerprint
+        self.from_llama_cpp |= "timings" in chunk
         for choice in chunk.get("choices") or []:
             self.finish = choice.get("finish_reason") or self.finish
             delta = choice.get("delta") or {}

@@ -11,7 +11,7 @@ from workbench.config.models import ModelSettings, Price
 from workbench.config.tls import tls_context
 from workbench.core.errors import UsageError, missing_extra
 from workbench.core.jsontext import Json, loads
-from workbench.models import responses
+from workbench.models import llama_cpp, responses
 from workbench.models.base import Model, OnText
 from workbench.models.chat_reply import REASONING_FIELDS, ChatReply
 from workbench.models.ollama import exceeded_context
@@ -29,6 +29,8 @@ _STOPS: dict[str, Stop] = {"stop": "done", "tool_calls": "done", "length": "max_
 class OpenAIModel(Model):
     def __init__(self, name: str, options: ModelSettings, price: Price | None) -> None:
         super().__init__(name, options, price)
+        #: None until the server has been asked.
+        self._drops_tools: bool | None = None
         base_url = options.base_url or os.environ.get("OPENAI_BASE_URL")
         key = self._named_key() or os.environ.get("OPENAI_API_KEY")
         if not (base_url or key):
@@ -66,6 +68,7 @@ class OpenAIModel(Model):
         await self._client.close()
 
     async def reply(self, prompt: Prompt, on_text: OnText) -> Turn:
+        self._check_tools_arrive(prompt)
         body, reply = self.body(prompt), ChatReply()
         stream: openai.AsyncStream[Any]
         add: Callable[[ChatReply, Json], None]
@@ -95,6 +98,9 @@ class OpenAIModel(Model):
             raise self._cut(str(error)[:200]) from error
         if reply.finish is None:
             raise self._cut()
+        if reply.from_llama_cpp and "tools" in body and not reply.calls and self._drops_tools is None:
+            self._drops_tools = await llama_cpp.drops_tools(self._client, body["model"])
+        self._check_tools_arrive(prompt)
         if context := await exceeded_context(self._client, body, reply):
             raise ModelError(
                 "context_full",
@@ -102,6 +108,10 @@ class OpenAIModel(Model):
                 "aside. For Ollama, start it with OLLAMA_CONTEXT_LENGTH=64000.",
             )
         return self._read(reply, prompt)
+
+    def _check_tools_arrive(self, prompt: Prompt) -> None:
+        if self._drops_tools and prompt.tools.definitions:
+            raise ModelError("bad_request", llama_cpp.DROPS_TOOLS.format(model=self.name))
 
     def _uses_responses(self, prompt: Prompt) -> bool:
         if self.options.api:
