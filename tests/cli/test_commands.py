@@ -7,6 +7,7 @@ from workbench.cli.main import main
 
 
 def test_every_command_has_help(cli):
+    assert "..." not in cli("--help").stdout.partition("Commands:")[2]
     for name in main.list_commands(None):
         assert f" {name} " in cli(name, "--help").stdout
 

@@ -87,6 +87,23 @@ def test_another_agents_traffic_is_no_change_and_advice_stands_once(wb):
     assert len(wb.problems("1d")) == 2 and summary.html.count("send its owner the examples") == 1
 
 
+def test_a_record_too_long_for_the_appendix_is_named_and_never_drawn(wb, monkeypatch):
+    long = record(1, False)
+    asked, answered = long["messages"][1:3]
+    long["messages"][1:3] = [
+        each
+        for n in range(200)
+        for each in (
+            asked | {"tool_calls": [asked["tool_calls"][0] | {"id": f"c{n}"}]},
+            answered | {"tool_call_id": f"c{n}"},
+        )
+    ]
+    wb.import_traces([long], outcome="solved")
+    monkeypatch.setattr("workbench.ui.traces.trace_view.step_detail", lambda *_, **__: pytest.fail("It was drawn."))
+    page = wb.audit().summary().html
+    assert "<code>c-1</code>" in page and "Example →" not in page
+
+
 def test_tokens_and_cost_belong_to_each_model(wb):
     cached = {"prompt_tokens": 1_000_000, "completion_tokens": 0, "prompt_tokens_details": {"cached_tokens": 900_000}}
     small = {"prompt_tokens": 1_000, "completion_tokens": 100}

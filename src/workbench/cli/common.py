@@ -3,9 +3,12 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Iterator
+from datetime import datetime
 from pathlib import Path
 from textwrap import fill
 from typing import TYPE_CHECKING, Any
+from unicodedata import east_asian_width
 
 import click
 
@@ -66,21 +69,32 @@ def echo_summary(summary: str) -> None:
         click.echo("\n" * line.startswith("1. ") + lines)
 
 
-def _in_words(cells: pd.Series[Any]) -> pd.Series[Any]:
-    if cells.dtype.kind == "M":
-        return cells.dt.strftime("%Y-%m-%d %H:%M")
-    return cells.map(term, na_action="ignore") if cells.name in _CODED else cells
-
-
 def echo_frame(frame: pd.DataFrame, *, as_json: bool, empty: str = "Nothing to show.") -> None:
     """A table for a person, or a JSON list of rows."""
-    import pandas as pd
-
     if as_json:
         echo_json(loads(frame.to_json(orient="records", date_format="iso", default_handler=str)))
     elif frame.empty:
         click.echo(empty)
     else:
-        shown = pd.DataFrame({str(name).replace("_", " "): _in_words(cells) for name, cells in frame.items()})
-        with pd.option_context("display.unicode.east_asian_width", True):
-            click.echo(shown.to_string(index=False, max_colwidth=70, na_rep="", justify="left"))
+        columns = [[str(name).replace("_", " "), *_in_words(cells)] for name, cells in frame.items()]
+        widths = [max(map(_width, column)) for column in columns]
+        for row in zip(*columns, strict=True):
+            cells = (cell + " " * (width - _width(cell)) for cell, width in zip(row, widths, strict=True))
+            click.echo("  ".join(cells).rstrip())
+
+
+def _in_words(cells: pd.Series[Any]) -> Iterator[str]:
+    from workbench.text.prose import printable
+
+    for cell, missing in zip(cells, cells.isna(), strict=True):
+        if missing:
+            yield ""
+        elif isinstance(cell, datetime | float):
+            yield f"{cell:%Y-%m-%d %H:%M}" if isinstance(cell, datetime) else f"{cell:.6g}"
+        else:
+            text = term(str(cell)) if cells.name in _CODED else " ".join(printable(str(cell)).split())
+            yield text if len(text) <= _WIDTH else text[: _WIDTH - 1] + "…"
+
+
+def _width(text: str) -> int:
+    return sum(1 + (east_asian_width(character) in "WF") for character in text)

@@ -33,6 +33,12 @@ class _Commands(click.Group):
                 return command
         raise click.UsageError(f'No command "{cmd_name}".{did_you_mean(cmd_name, self.list_commands(ctx))}', ctx)
 
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        # click would cut each sentence at the edge of the terminal.
+        found = ((name, self.get_command(ctx, name)) for name in self.list_commands(ctx))
+        with formatter.section("Commands"):
+            formatter.write_dl([(name, command.get_short_help_str(200)) for name, command in found if command])
+
     def invoke(self, ctx: click.Context) -> Any:
         try:
             return super().invoke(ctx)
@@ -50,7 +56,7 @@ class _Commands(click.Group):
 @click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110})
 @click.version_option(VERSION, prog_name="workbench")
 def main() -> None:
-    """Connect to MCP servers, trace their calls, score tool selection and write the audit.
+    """See what your agent did, why it fails and which of its tools need fixing. To try it: workbench demo
 
     Exit status: 0 success, 1 a failed gate or run, 2 wrong use.
     """

@@ -17,14 +17,16 @@ from workbench.tables.write import replacing
 from workbench.text.prose import escape
 
 _EXAMPLES = 3
+#: Before anything but a bracket or a colon, it is no link and needs no escapes.
+_GAP = re.compile(r"\\\[value\\\](?![(\[:])")
 _BEFORE, _AFTER = 2, 2
 
 
 def bug_report(problem: Problem, path: str | PathLike[str] | None) -> str:
     examples = {each.conversation: each for each in problem.examples(_EXAMPLES)}
-    facts = {"Problem": f"{problem.id}, {problem.kind}, {problem.status}", **facts_of(problem)}
+    facts = {"Problem": f"{problem.id}, {problem.status}", **facts_of(problem)}
     parts = [
-        f"# {escape(problem.title)}",
+        "# " + _GAP.sub("[value]", escape(problem.title)),
         escape(problem.since_the_fix()),
         "\n".join(f"- **{name}:** {escape(value)}" for name, value in facts.items()),
         f"## What to try\n\n{escape(problem.advice)}",

@@ -274,7 +274,8 @@ class Problem(Displayable):
         total = self.scope.counts[0]
         said = say(f"{self.count:,} of {counted(total, 'conversation')}", f"{total:,} 个对话中有 {self.count:,} 个")
         if self.count in (self.failed, self.succeeded) and self.count:
-            who, ended = "it" if self.count == 1 else f"all {self.count:,}", "failed" if self.failed else "succeeded"
+            who = {1: "it", 2: "both"}.get(self.count, f"all {self.count:,}")
+            ended = "failed" if self.failed else "succeeded"
             return said + say(f"; {who} {ended}", "，均告失败" if self.failed else "，最终均成功")
         if self.failed or self.succeeded:
             return said + say(f", of which {self.failed:,} failed", f"，其中 {self.failed:,} 个失败")

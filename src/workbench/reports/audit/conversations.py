@@ -153,7 +153,7 @@ def _failed(week: Week) -> kit.Markup | None:
             sum(call.status == "failed" for call in each.calls),
             week.links.to_conversation(each),
         ]
-        for each in stored.whole(ids[: -_MOST_FAILED - 1 : -1])
+        for each in week.links.conversations(ids[: -_MOST_FAILED - 1 : -1])
     ]
     columns = say.columns(
         "Agent|What the user asked|Turns|Failed calls|Read it", "智能体|用户的请求|轮数|失败的调用|查看"

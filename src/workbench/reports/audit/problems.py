@@ -10,7 +10,6 @@ from workbench.core.problem import Occurrence
 from workbench.core.rates import clearly_lower, counted, percent
 from workbench.problems.problem import Problem
 from workbench.reports.audit.parts import Recommendation, Section, Urgency, Week
-from workbench.store.conversations import Conversations
 from workbench.ui import kit
 from workbench.ui.kit import Cell, el
 from workbench.ui.problems.problem_view import example_line, problem_body, status_badge, title_line
@@ -38,7 +37,8 @@ def problems(week: Week) -> Section:
         for each in shown
     ]
     details = [
-        problem_body(each, say, partial(_example, week), 2 * (place < _OPEN_ROWS)) for place, each in enumerate(shown)
+        problem_body(each, say, partial(_example, week), 2 * (place < _OPEN_ROWS), week.links.conversations)
+        for place, each in enumerate(shown)
     ]
     columns = say.columns("Problem|Status|Conversations", "问题|状态|对话")
     rest = len(found) + len(found.notes) - _OPEN_ROWS
@@ -63,7 +63,7 @@ def _action(week: Week, problem: Problem, following: list[Problem]) -> Recommend
         week.links.to_conversation(
             each, (examples[each.id].trace_id, examples[each.id].step), say("Example →", "示例 →")
         )
-        for each in Conversations(week.store).whole(examples)
+        for each in week.links.conversations(examples)
     ]
     urgent = problem.came_back or _moved(week, problem) > 0 or any(each.came_back for each in following)
     text = say("Back after its fix: ", "修复后复发：") * bool(problem.came_back) + problem.sentence(say)

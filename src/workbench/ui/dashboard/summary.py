@@ -53,11 +53,12 @@ def _tiles(activity: Activity, failed: int) -> Markup:
     low, high = wilson(failed, len(calls))
     share = f"{percent(failed / len(calls))} ({percent(low)[:-1]}–{percent(high)})" if len(calls) else None
     median, slow = (kit.duration(value) for value in calls["duration_ms"].quantile([0.5, 0.95]))
-    waiting = activity.waiting.count
+    waiting, timed = activity.waiting.count, int(calls["duration_ms"].count())
+    few = f"; only {timed:,} calls have a time" * (timed < len(calls) / 2)
     return kit.tiles(
         kit.tile("Calls", f"{len(calls):,}", counted(calls["tool"].nunique(), "tool")),
-        kit.tile("Failures", f"{failed:,}", share, tone="bad" if failed else "neutral"),
-        kit.tile("Median latency", median or "–", slow and f"95% within {slow}"),
+        kit.tile("Failed calls", f"{failed:,}", share, tone="bad" if failed else "neutral"),
+        kit.tile("Median latency", median or "–", slow and f"95% within {slow}" + few),
         kit.tile("Runs in progress", f"{activity.running.count:,}"),
         kit.tile("Pending approvals", f"{waiting:,}", "needs a decision" if waiting else None, tone="warn"),
         kit.tile("Open findings", f"{activity.findings.count:,}", "with no verdict"),
@@ -98,7 +99,7 @@ def _by_tool(calls: pd.DataFrame) -> Markup:
             el("td", el("button", name, cls="wb-link", data_tool=name, title=name)),
             el("td", f"{row['calls']:,}"),
             el("td", f"{row['failed']:,}", cls="wb-toned wb-bad" if row["failed"] else "wb-muted"),
-            el("td", kit.duration(row["median"])),
+            el("td", kit.duration(row["median"]) or "–"),
         )
         for name, row in first.items()
     ]
@@ -112,7 +113,7 @@ def _list(title: str, listed: Listed, zone: tzinfo, tone: kit.Tone) -> Markup | 
     rows = [
         el(
             "div",
-            el("button", kit.shorten(about, 80) or trace_id[:8], cls="wb-link", data_trace=trace_id),
+            el("button", kit.shorten(about, 160) or trace_id[:8], cls="wb-link", data_trace=trace_id),
             kit.muted(_time(at, zone)),
             cls="wb-ends",
         )

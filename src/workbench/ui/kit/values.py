@@ -34,7 +34,7 @@ def preview(value: Any, most: int = 140) -> str:
     text = ""
     for piece in _pieces(value, most, top=True):
         text += piece
-        if len(text) > most:
+        if len(text) > most and shorten(text, most).endswith("…"):
             break
     return shorten(text, most)
 
@@ -147,7 +147,7 @@ def _exact(field: Any) -> Any:
 
 def _pieces(value: Any, most: int, *, top: bool = False) -> Iterator[str]:
     if isinstance(value, str):
-        yield value[: most + 1]
+        yield value[: 4 * most + 1]
     elif _is_media(value):
         yield f"({value['mimeType']})"
     elif isinstance(value, dict):

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection, Iterable
 from dataclasses import replace
 
 from workbench.core.conversation import Conversation
@@ -42,18 +42,25 @@ def title_line(problem: Problem, say: Words = ENGLISH) -> Markup:
 
 
 def trend_line(problem: Problem, say: Words = ENGLISH) -> Markup:
-    if not problem.shares:
+    # Two points make a line that rises or falls, whatever the figures.
+    if sum(total > 0 for _, total in problem.shares) < 3:
         return kit.muted("–")
     shares = [own / total if total else None for own, total in problem.shares]
     arrow = {"rising": say("↑ rising", "↑ 上升"), "falling": say("↓ falling", "↓ 下降")}.get(problem.trend)
-    return join(kit.sparkline(shares, "bad" if problem.trend == "rising" else "info", width=56), " ", arrow)
+    return join(kit.sparkline(shares, "bad" if problem.trend == "rising" else "info", width=40), " ", arrow)
 
 
-def problem_body(problem: Problem, say: Words = ENGLISH, example: Example | None = None, most: int = 3) -> Markup:
+def problem_body(
+    problem: Problem,
+    say: Words = ENGLISH,
+    example: Example | None = None,
+    most: int = 3,
+    read: Callable[[Collection[str]], Iterable[Conversation]] | None = None,
+) -> Markup:
     """By default each example opens to its turn of the dialogue. Its view needs ``STYLES``."""
     held = problem.since_the_fix(say)
     examples = {each.conversation: each for each in problem.examples(most)}
-    conversations = Conversations(problem.scope.store).whole(examples)
+    conversations = (read or Conversations(problem.scope.store).whole)(examples)
 
     def opening(conversation: Conversation, at: Occurrence) -> Markup:
         turn = replace(conversation, traces=[trace for trace in conversation.traces if trace.id == at.trace_id])

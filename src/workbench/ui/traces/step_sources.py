@@ -89,10 +89,10 @@ class StoredSteps:
         #: Whether a column tells agents and versions apart.
         self._split = len(self._agents) > 1
         self.columns = (
-            kit.Column("started_at", "Time", "130px"),
-            *[kit.Column("agent", "Agent", "13%", sortable=False)] * self._split,
+            kit.Column("started_at", "Time", "152px"),
+            *[kit.Column("agent", "Agent", "12%", sortable=False)] * self._split,
             *trace_view.STEP_CELLS,
-            *[kit.Column("bar", "", "84px", sortable=False)] * (not self._split),
+            *[kit.Column("bar", "", "62px", sortable=False)] * (not self._split),
         )
 
     def scan(self) -> None:
