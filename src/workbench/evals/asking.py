@@ -22,6 +22,10 @@ class UnusableReplyError(Exception):
     """The model gave no reply, or not the one that was asked for. The message says which."""
 
 
+class TooLongError(UnusableReplyError):
+    """The request did not fit the model's context."""
+
+
 class Asker:
     def __init__(self, store: Store, model: Model, settings: EvalSettings) -> None:
         if model.price is None and "max_cost" in settings.model_fields_set:
@@ -57,7 +61,7 @@ class Asker:
         try:
             turn, _ = await self._pacer.turn(prompt)
         except ModelError as error:
-            raise UnusableReplyError(str(error)) from error
+            raise (TooLongError if error.kind == "context_full" else UnusableReplyError)(str(error)) from error
         finally:
             self._under_way -= estimate
         try:

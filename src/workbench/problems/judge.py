@@ -11,7 +11,7 @@ from workbench.core.conversation import Conversation, Outcome, success_of
 from workbench.core.jsontext import Json, content_hash, dumps
 from workbench.core.rates import counted
 from workbench.core.words import Words
-from workbench.evals.asking import Asker, UnusableReplyError
+from workbench.evals.asking import Asker, TooLongError, UnusableReplyError
 from workbench.evals.rate_limits import NotAskedError
 from workbench.evals.selector import in_parallel
 from workbench.models.base import Model
@@ -22,6 +22,8 @@ from workbench.store.database import Store
 from workbench.store.outcomes import Outcomes
 
 _ROOM, _SYSTEM_ROOM = 60_000, 16_000
+#: For a model with a small context the room is halved, at most so many times.
+_MOST_HALVINGS = 4
 _MOST_CAUSES = 30
 _INSTRUCTIONS = """\
 You audit a recorded conversation between a user and an AI agent that has tools. Decide whether the agent got the \
@@ -48,6 +50,7 @@ class Judged:
         asked: Conversations that the model rated now.
         cached: Conversations whose verdict was kept from an earlier run.
         left: Conversations that were not asked about. The same call goes on with them.
+        shortened: Conversations that were cut further, to fit the model's context.
         errors: Why a conversation got no verdict, by its id.
         cost: What this run spent; None when the model has no price.
         stopped: Why it stopped early, if it did.
@@ -62,11 +65,13 @@ class Judged:
     cost: float | None = None
     stopped: str = ""
     rate: JudgeRate | None = None
+    shortened: int = 0
 
     def __repr__(self) -> str:
         cost = "an unknown cost" if self.cost is None else f"a cost of {self.cost:.4g}"
         said = [f"Judged {counted(self.asked, 'conversation')} at {cost}."]
         said += [f"{self.cached:,} had been judged before."] * bool(self.cached)
+        said += [f"{self.shortened:,} had to be shortened to fit the model's context."] * bool(self.shortened)
         said += [f"{len(self.errors):,} got no verdict: {next(iter(self.errors.values()), '')}"] * bool(self.errors)
         said += [f"{self.left:,} are left, because {self.stopped}. Run it again to go on."] * bool(self.left)
         return " ".join(said) + (f"\n{self.rate.sentence(Words('en'))}" if self.rate else "")
@@ -103,11 +108,7 @@ class Judge:
         return done
 
     async def _judge(self, conversation: Conversation, done: Judged) -> None:
-        lines, shown = numbered(conversation, _ROOM)
-        record = {"agent_instructions": cut(conversation.system or "", _SYSTEM_ROOM), "conversation": shown}
-        # Causes named meanwhile must not make a verdict stale, so they are no part of its key.
-        known = {"known_causes": list(self._causes.values())[:_MOST_CAUSES]}
-        verdict, cached = await self._asker.ask(self._instructions, dumps(known | record), record, _verdict)
+        lines, verdict, cached = await self._ask(conversation, done)
         done.asked, done.cached = done.asked + (not cached), done.cached + cached
         note, place = verdict["reason"], next(_places(lines, verdict["line"]), (None, None))
         if not verdict["success"]:
@@ -115,6 +116,27 @@ class Judge:
             note = f"{self._causes.setdefault(cause.casefold(), cause)}\n{note}"
         outcome = Outcome(conversation.id, verdict["success"], "judge", self.name, clock.now(), note, *place)
         Outcomes(self._store).add([outcome])
+
+    async def _ask(self, conversation: Conversation, done: Judged) -> tuple[list[Line], Json, bool]:
+        refused: tuple[Json, TooLongError] | None = None
+        for halvings in range(_MOST_HALVINGS + 1):
+            lines, shown = numbered(conversation, _ROOM >> halvings)
+            system = cut(conversation.system or "", _SYSTEM_ROOM >> halvings)
+            record = {"agent_instructions": system, "conversation": shown}
+            if refused and refused[0] == record:
+                continue
+            # Causes named meanwhile must not make a verdict stale, so they are no part of its key. They come last,
+            # so that a provider can reuse its reading of the agent's instructions.
+            request = dumps(record | {"known_causes": list(self._causes.values())[:_MOST_CAUSES]})
+            try:
+                verdict, cached = await self._asker.ask(self._instructions, request, record, _verdict)
+            except TooLongError as error:
+                refused = record, error
+            else:
+                done.shortened += bool(refused)
+                return lines, verdict, cached
+        assert refused
+        raise refused[1]
 
 
 def _verdict(said: Json) -> Json:
