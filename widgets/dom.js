@@ -21,6 +21,14 @@ export function fill(element, html) {
   return element;
 }
 
+/** The same for a newer state of the same thing: what the person has unfolded stays so. */
+export function refill(element, html) {
+  const folds = () => [...element.querySelectorAll("details > summary")];
+  const open = new Set(folds().filter((fold) => fold.parentElement.open).map((fold) => fold.textContent));
+  fill(element, html);
+  for (const fold of folds()) if (open.has(fold.textContent)) fold.parentElement.open = true;
+}
+
 /** Give a widget's element the shared styles, and keep its keys from the notebook's shortcuts. */
 export function root(element) {
   element.classList.add("wb", "tex2jax_ignore", "mathjax_ignore");

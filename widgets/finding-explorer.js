@@ -2,9 +2,11 @@
 import { isCommand } from "./actions.js";
 import { el, fill, root, save, watch } from "./dom.js";
 import { threshold } from "./finding-threshold.js";
+import { steadily } from "./hold.js";
 import { pagedTable } from "./paged-table.js";
 
 const KEYS = { c: "confirm", f: "false positive", n: "note", r: "reopen", u: "undo", t: "trace", x: "tick", a: "tick all" };
+const SETTLE = ["Settle as confirmed", "Settle as false positive"];
 
 function download(name, content) {
   const href = URL.createObjectURL(new Blob([content]));
@@ -13,19 +15,22 @@ function download(name, content) {
 }
 
 function render({ model, el: element, signal }) {
-  const rows = () => model.get("page").rows;
+  const rows = () => table.page().rows;
+  // In a queue, nothing may tell of another person's verdict.
+  const blind = model.get("blind");
   const filters = () => model.get("query").filters ?? {};
   const button = (label, onclick, title) => el("button", { class: "wb-button", onclick, title }, label);
   const filter = (name, value) => table.ask({ filters: { ...filters(), [name]: value } });
   // Every finding that passes the filters is ticked, and not only this page's.
   let everything = false;
-  let shown;
+  let shown, shownId, counted;
   // What is being typed, with the request that would save it for the findings that it was typed for.
   let draft = null;
   // Notes that could not be saved, by finding. Each is in the field again when its finding is.
   const unsaved = new Map();
 
-  const table = pagedTable(model, signal, amend);
+  const whole = el("div", { class: `wb-findings${blind ? " wb-blind" : ""}`, tabindex: -1 });
+  const table = pagedTable(model, signal, { amend, area: whole, busy: () => draft !== null });
   const { acts } = table;
   const current = () => table.current() ?? rows()[0];
   const target = () => (model.get("selected").length ? model.get("selected") : [current()?.id]).join();
@@ -40,6 +45,8 @@ function render({ model, el: element, signal }) {
   const note = el("input", {
     class: "wb-input", placeholder: "Add a note, then Enter", "aria-label": "Note", maxlength: 4000, oninput: onTyping,
   });
+  const settling = el("div", { class: "wb-toolbar wb-row", hidden: true },
+    blind ? null : SETTLE.map((label) => acts.button(label, () => table.request(label))));
   const reset = button("Clear filters", () => (table.focus(), table.ask({ filters: {}, search: "" })));
   const ticked = el("span", { class: "wb-row" });
   const traceBody = el("div");
@@ -56,7 +63,9 @@ function render({ model, el: element, signal }) {
   }
 
   function onTyping() {
-    const text = note.value.trim(), was = model.get("selected").length ? undefined : current()?.note;
+    // A colleague's note may arrive while this one is typed, and is then not replaced unread.
+    const was = draft?.target === target() ? draft.was : model.get("selected").length ? undefined : current()?.note;
+    const text = note.value.trim();
     takeCursor();
     draft = null;
     if (current() && text !== (was ?? "")) draft = { target: target(), text, was, request: table.request("Note") };
@@ -79,7 +88,7 @@ function render({ model, el: element, signal }) {
   }
 
   function amend(request) {
-    return withDraft(everything ? { ...request, values: { all: model.get("page").total } } : request);
+    return withDraft(everything ? { ...request, values: { all: table.page().total } } : request);
   }
 
   function saveNote() {
@@ -91,7 +100,8 @@ function render({ model, el: element, signal }) {
     if (draft?.target === target()) return;
     saveNote();
     draft = null;
-    note.value = unsaved.get(target()) ?? (model.get("selected").length ? "" : current()?.note ?? "");
+    const text = unsaved.get(target()) ?? (model.get("selected").length ? "" : current()?.note ?? "");
+    if (note.value.trim() !== text || document.activeElement !== note) note.value = text;
   }
 
   function tickAll(on = !everything) {
@@ -119,13 +129,16 @@ function render({ model, el: element, signal }) {
 
   function paintEvidence() {
     const row = current();
+    if (settling.hidden && row?.disputed) acts.rest();
+    settling.hidden = !row?.disputed;
     if (shown === row?.detail) return;
+    const top = shownId === (shownId = row?.id) ? evidence.scrollTop : 0;
     fill(evidence, (shown = row?.detail) ?? "");
-    evidence.scrollTop = 0;
+    evidence.scrollTop = top;
   }
 
   function paintTicked() {
-    const count = model.get("selected").length, { total } = model.get("page");
+    const count = model.get("selected").length, { total } = table.page();
     const all = total.toLocaleString("en");
     ticked.replaceChildren(...[
       everything && el("b", {}, `All ${all} ticked`),
@@ -136,13 +149,19 @@ function render({ model, el: element, signal }) {
 
   watch(model, "overview", (html) => {
     const focused = overview.contains(document.activeElement);
-    fill(overview, html || '<div class="wb-counting wb-muted">Counting…</div>');
+    steadily(() => fill(overview, html || '<div class="wb-counting wb-muted">Counting…</div>'), overview);
     if (focused) focusRow();
   }, signal);
   watch(model, "query", ({ search }) => (reset.hidden = !search && !Object.values(filters()).some(Boolean)), signal);
-  for (const trait of ["page", "cursor"]) watch(model, trait, paintEvidence, signal);
-  for (const trait of ["page", "cursor", "selected"]) watch(model, trait, paintNote, signal);
-  watch(model, "page", () => (everything ? tickAll(true) : paintTicked()), signal);
+  watch(model, "cursor", paintEvidence, signal);
+  for (const trait of ["cursor", "selected"]) watch(model, trait, paintNote, signal);
+  table.onPage(() => {
+    paintEvidence();
+    paintNote();
+    // "All" meant those that the person knew of. When others change their number, only this page stays ticked.
+    if (counted !== (counted = table.page().total) && table.page().unasked) everything = false;
+    everything ? tickAll(true) : paintTicked();
+  });
   watch(model, "selected", (ids) => {
     everything &&= ids.length === rows().length;
     paintTicked();
@@ -156,18 +175,18 @@ function render({ model, el: element, signal }) {
   model.on("msg:custom", onMessage);
   signal.addEventListener("abort", () => model.off("msg:custom", onMessage));
 
-  const whole = el("div", { class: "wb-findings", tabindex: -1 },
+  whole.append(
     overview,
     el("div", { class: "wb-review" }, table.element,
       el("div", { class: "wb-frame wb-pane" },
-        el("div", { class: "wb-toolbar wb-row" }, note, acts.button("Open trace", traceRequest)), evidence)),
+        el("div", { class: "wb-toolbar wb-row" }, note, acts.button("Open trace", traceRequest)), settling, evidence)),
     el("div", { class: "wb-row wb-spread" },
       el("span", { class: "wb-row" }, acts.button("Undo", undoRequest), reset, ticked, acts.status),
-      el("span", { class: "wb-row" }, ["Refresh", "CSV", "Excel", "Markdown"].map((label) => acts.button(label)))),
+      el("span", { class: "wb-row" }, (blind ? ["More"] : ["Refresh", "CSV", "Excel", "Markdown"]).map((label) => acts.button(label)))),
     el("div", { class: "wb-keys wb-muted" }, el("span", {}, el("kbd", {}, "↑↓"), " move"),
       Object.entries(KEYS).map(([key, meaning]) => el("span", {}, el("kbd", {}, key), ` ${meaning}`))),
     trace,
-    threshold(model, filter, signal));
+    blind ? "" : threshold(model, filter, signal));
   whole.addEventListener("keydown", onKey, true);
   // The table's keys work from the evidence and the charts too.
   whole.addEventListener("keydown", table.onKey);

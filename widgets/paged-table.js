@@ -1,13 +1,18 @@
 // A table whose rows stay in the kernel: it sends a query, and paints the page that comes back (see ui/widgets/paged.py).
 import { actions, isCommand, isField } from "./actions.js";
-import { debounce, el, fill, root, save, watch } from "./dom.js";
+import { debounce, el, fill, refill, root, save, watch } from "./dom.js";
+import { holding, steadily } from "./hold.js";
 
 const number = (value) => value.toLocaleString("en");
 
-/** `amend(request)` lets the widget around the table add to what an action sends. */
-export function pagedTable(model, signal, amend = (request) => request) {
+/**
+ * For the widget around the table: `amend(request)` adds to what an action sends, and the rows keep their places while
+ * the person is in `area`, or `busy()`.
+ */
+export function pagedTable(model, signal, { amend = (request) => request, area, busy = () => false } = {}) {
+  let shown = model.get("page");
   const query = () => model.get("query");
-  const page = () => model.get("page");
+  const page = () => shown;
   const ask = (changes) => save(model, "query", { ...query(), offset: 0, ...changes });
   const selectable = model.get("actions").length > 0;
   const painted = new Map();
@@ -33,12 +38,15 @@ export function pagedTable(model, signal, amend = (request) => request) {
   const count = el("span", { "aria-live": "polite" });
   const previous = el("button", { class: "wb-button", "aria-label": "Previous page", onclick: () => turn(-1) }, "‹");
   const next = el("button", { class: "wb-button", "aria-label": "Next page", onclick: () => turn(1) }, "›");
+  const behind = el("button", { class: "wb-behind", hidden: true, onclick: () => (frame.focus(), model.send({ reorder: true })) },
+    "The list has changed: show it");
   const hint = el("span", { class: "wb-hint" }, "↑↓ move · Enter open · ", selectable && "x select · ", "/ search");
   const frame = el("div", { class: "wb-frame wb-paged", tabindex: -1, onkeydown: onKey },
     el("div", { class: "wb-toolbar wb-row" }, search, facets, buttons.length > 0 && el("span", { class: "wb-row" }, buttons)),
     scroll,
     empty,
-    el("div", { class: "wb-footer wb-row" }, el("span", { class: "wb-row" }, count, ticked), el("span", { class: "wb-row" }, hint, previous, next)));
+    el("div", { class: "wb-footer wb-row" }, el("span", { class: "wb-row" }, count, ticked, behind), el("span", { class: "wb-row" }, hint, previous, next)));
+  const hold = holding(model, signal, { area: area ?? frame, shown: page, busy, release: onPage });
 
   function toggle(trait, id, on = !model.get(trait).includes(id)) {
     const others = model.get(trait).filter((other) => other !== id);
@@ -176,7 +184,7 @@ export function pagedTable(model, signal, amend = (request) => request) {
       if (model.get("expandable")) row.ariaExpanded = String(open);
       if (!open) return [row];
       const content = inline ?? model.get("details")[id] ?? '<span class="wb-muted">Waiting for the kernel…</span>';
-      if (entry.content !== content) fill(detail.firstChild, (entry.content = content));
+      if (entry.content !== content) refill(detail.firstChild, (entry.content = content));
       return [row, detail];
     });
     for (const child of [...body.children]) if (!wanted.includes(child)) child.remove();
@@ -209,15 +217,33 @@ export function pagedTable(model, signal, amend = (request) => request) {
     next.disabled = offset + size >= total;
   }
 
-  watch(model, "warning", (text) => (warning.hidden = !(warning.textContent = text)), signal);
+  function onPage() {
+    const next = model.get("page");
+    if (next === shown && pageKey !== undefined) return;
+    if (hold.wouldMove(next)) return void (behind.hidden = false);
+    shown = next;
+    behind.hidden = !next.behind;
+    next.unasked ? steadily(() => paintPage(next), header) : ((header.style.minHeight = ""), paintPage(next));
+    paintTicked();
+    hold.tell();
+    frame.dispatchEvent(new Event("page"));
+  }
+
+  watch(model, "warning", (text) => steadily(() => (warning.hidden = !(warning.textContent = text))), signal);
   watch(model, "columns", paintHead, signal);
   watch(model, "query", paintHead, signal);
-  watch(model, "page", paintPage, signal);
-  for (const trait of ["opened", "details", "selected", "cursor"]) watch(model, trait, paintRows, signal);
-  for (const trait of ["page", "selected"]) watch(model, trait, paintTicked, signal);
+  watch(model, "page", onPage, signal);
+  for (const trait of ["opened", "selected", "cursor"]) watch(model, trait, paintRows, signal);
+  watch(model, "details", () => steadily(paintRows), signal);
+  watch(model, "selected", paintTicked, signal);
   // The kernel holds back its counting until this frame is out.
   requestAnimationFrame(() => setTimeout(() => signal.aborted || save(model, "drawn", true)));
-  return { element: el("div", {}, header, warning, frame), acts, ask, current, request, onKey, focus: (id) => (page().rows.length ? focusRow(indexOf(id)) : frame.focus()) };
+  return {
+    element: el("div", {}, header, warning, frame), acts, ask, current, page, request, onKey,
+    focus: (id) => (page().rows.length ? focusRow(indexOf(id)) : frame.focus()),
+    /** Call `paint` now, and after each page is painted. */
+    onPage: (paint) => (frame.addEventListener("page", paint), paint()),
+  };
 }
 
 export default {

@@ -15,13 +15,14 @@ export default {
 
     watch(model, "state", (state) => {
       // A running trace is read again every second, which must not take away what is being typed.
-      if (stored !== (stored = JSON.stringify([state.trace, state.note]))) note.value = state.note ?? "";
+      if (state.trace !== stored?.trace || note.value === stored?.note) note.value = state.note ?? "";
+      stored = state;
       note.maxLength = state.most;
       for (const [rating, button] of Object.entries(buttons)) {
         button.value = rating;
         button.ariaPressed = String(rating === state.rating);
       }
-      said.textContent = state.rating ? `Rated ${state.rating}` : "Not rated";
+      said.textContent = state.said;
       hint.textContent = state.hint;
       hint.hidden = !state.hint;
     }, signal);

@@ -10,6 +10,7 @@ function render({ model, el: element, signal }) {
   const page = el("div", { class: "wb-reviewed" });
   const note = el("input", { class: "wb-input", placeholder: "Note (n)", "aria-label": "Note" });
   const frame = el("div", { class: "wb-reviewer", tabindex: 0, "aria-label": "Review conversations" });
+  const warning = el("div", { class: "wb-notice wb-warn", role: "alert" });
   let wrong, drawn;
 
   const steps = () => [...page.querySelectorAll("[data-step]")];
@@ -35,6 +36,8 @@ function render({ model, el: element, signal }) {
   }
 
   function paint(shown) {
+    // While the pointer is here, the buttons do not rise when colleagues' work shortens the heading.
+    header.style.minHeight = frame.matches(":hover") ? `${header.offsetHeight}px` : "";
     fill(header, shown.header ?? "");
     // After a refusal the same conversation comes again, and what was typed for it stays.
     if (drawn === JSON.stringify(shown.seen)) return;
@@ -74,8 +77,10 @@ function render({ model, el: element, signal }) {
   });
   frame.addEventListener("keydown", onKey);
   const buttons = model.get("actions").map(({ label }) => acts.button(label, request));
-  frame.append(header, el("div", { class: "wb-buttons wb-row" }, buttons, note), el("div", { class: "wb-muted" }, KEYS), page, acts.status);
+  frame.append(header, el("div", { class: "wb-buttons wb-row" }, buttons, note), el("div", { class: "wb-muted" }, KEYS), page, warning, acts.status);
   watch(model, "shown", paint, signal);
+  watch(model, "warning", (text) => (warning.hidden = !(warning.textContent = text)), signal);
+  watch(model, "actions", (offered) => (buttons.at(-1).hidden = !offered.at(-1).enabled), signal);
   root(element).append(frame);
 }
 

@@ -84,7 +84,7 @@ async def rerun(
 
 def _approving(run: Run) -> None:
     async def approve(_: ApprovalRequest) -> Decision:
-        return Decision(True, "A replay sends no write.", "replay")
+        return Decision(True, "A replay sends no write.", "replay", by="")
 
     run.approvals.approver = approve
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import logging
 import os
 from collections.abc import Iterable
 from functools import partial
@@ -42,7 +43,10 @@ def label(services: Services, finding_id: str | Iterable[str], verdict: Verdict 
     if verdict is not None and verdict not in VERDICTS:
         raise UsageError(f'No verdict "{verdict}". Use "confirmed" or "false_positive".')
     ids = finding_id if isinstance(finding_id, Iterable) and not isinstance(finding_id, str) else [finding_id]
-    Verdicts(services.store).label(list(map(str, ids)), verdict, note)
+    verdicts, listed = Verdicts(services.store), list(map(str, ids))
+    verdicts.label(listed, verdict, note)
+    if caveat := verdicts.caveat(listed, verdict):
+        logging.getLogger(__name__).warning("%s wb.settle() overrules them.", caveat)
 
 
 def recheck(

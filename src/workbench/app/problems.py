@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 from filelock import FileLock
 
 from workbench.app.services import Services
+from workbench.app.views import following
 from workbench.config.evals import EvalSettings
 from workbench.config.models import own_prices
 from workbench.config.person import current_person
@@ -15,12 +16,10 @@ from workbench.config.problems import ProblemSettings
 from workbench.core.clock import Moment
 from workbench.core.errors import StoreError, UsageError
 from workbench.models import LOCAL, open_model
-from workbench.problems.agreement import agreement
 from workbench.problems.listing import Problems, problems_in
 from workbench.problems.marks import Marks
 from workbench.problems.problem import Problem, Scope
 from workbench.problems.registry import Check, Checks, named
-from workbench.problems.review import Review
 from workbench.problems.scan import scan, scan_with
 from workbench.problems.success_rate import SuccessRate, success_rate
 from workbench.store.checked import Checked
@@ -29,12 +28,9 @@ from workbench.store.traces import Traces
 from workbench.text.structured import validated
 
 if TYPE_CHECKING:
-    import pandas as pd
-
     from workbench.models.base import Model
     from workbench.problems.judge import Judged
     from workbench.ui.problems.problem_explorer import ProblemExplorer
-    from workbench.ui.problems.reviewer import Reviewer
 
 
 def among(
@@ -77,24 +73,11 @@ def rates(services: Services, wanted: Among) -> SuccessRate:
     return success_rate(services.store, wanted)
 
 
-def agreement_of(services: Services, wanted: Among) -> pd.DataFrame:
-    bring_up_to_date(services)
-    return agreement(services.store, wanted)
-
-
 def explorer(services: Services, wanted: Among) -> ProblemExplorer:
     from workbench.ui.problems.problem_explorer import ProblemExplorer
 
-    return ProblemExplorer(lambda: problems(services, wanted), current_person(), services.workspace.home / "problems")
-
-
-def reviewer(services: Services, wanted: Among, picked: object) -> Reviewer:
-    from workbench.ui.problems.reviewer import Reviewer
-
-    bring_up_to_date(services)
-    chosen = None if picked is None else problems(services, wanted)[str(getattr(picked, "id", picked))].conversations
-    review = Review(services.store, wanted, current_person(), chosen and chosen[::-1])
-    return Reviewer(review, services.settings.timezone)
+    made = ProblemExplorer(lambda: problems(services, wanted), current_person(), services.workspace.home / "problems")
+    return following(services, made)
 
 
 def judge(services: Services, name: str, wanted: Among, most: int | None, max_cost: float | None) -> Judged:

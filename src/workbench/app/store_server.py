@@ -101,7 +101,7 @@ class _Tools:
             for each in conversation.outcomes[-10:]
         ]
         return {
-            **{name: getattr(conversation, name) for name in ("id", "agent", "version", "outcome")},
+            **{name: getattr(conversation, name) for name in ("id", "agent", "version", "outcome", "disputed")},
             "started_at": self._time(conversation.started_at),
             "ratings": ratings,
             "lines": numbered(conversation, _ROOM)[1],

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, TypeVar
 
 from workbench.app.services import Services
 from workbench.core import clock
@@ -14,10 +14,14 @@ from workbench.store.database import Store
 
 if TYPE_CHECKING:
     from workbench.agent.agent import Question
+    from workbench.config.review import ReviewSettings
     from workbench.ui.dashboard.live_dashboard import Dashboard
     from workbench.ui.findings.finding_explorer import FindingExplorer
     from workbench.ui.traces.run_panel import RunPanel
     from workbench.ui.traces.trace_table import StepsTable, TraceTable
+    from workbench.ui.widgets.follower import Follower
+
+_Following = TypeVar("_Following", bound="Follower")
 
 
 def trace_table(services: Services, named: object) -> TraceTable | StepsTable:
@@ -59,16 +63,29 @@ def run_panel(services: Services, question: Question, *, attended: bool) -> RunP
 
 
 def finding_explorer(
-    services: Services, since: Moment | None, until: Moment | None, filters: Mapping[str, str | None]
+    services: Services,
+    since: Moment | None,
+    until: Moment | None,
+    filters: Mapping[str, str | None],
+    queue: ReviewSettings | None,
 ) -> FindingExplorer:
     from workbench.store.findings import Findings
     from workbench.ui.findings.finding_explorer import FindingExplorer
+    from workbench.ui.findings.finding_queue import FindingQueue
 
     given = {name: value for name, value in filters.items() if value}
     # A server is a limit, as the period is: clearing the filters must not bring in another server's findings.
     limited = "source" in given and Findings(services.store).any_reported_by(given["source"])
     server = given.pop("source") if limited else None
-    return FindingExplorer(services.store, services.settings.timezone, *services.period(since, until), given, server)
+    shown = services.store, services.settings.timezone, *services.period(since, until), given, server
+    return following(services, FindingQueue(*shown, queue) if queue else FindingExplorer(*shown))
+
+
+def following(services: Services, view: _Following) -> _Following:
+    """From when it is displayed until the workbench closes, the view shows what others write to the store."""
+    view.follow_store(services.store, lambda: not services.closed)
+    services.on_close[f"view {view.model_id}"] = view.leave
+    return view
 
 
 def dashboard(

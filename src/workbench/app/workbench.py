@@ -207,7 +207,8 @@ class Workbench:
         """A row for each conversation that began in the period, oldest first.
 
         The columns are id, agent, version, user, started_at, turns, calls, failed_calls, outcome ("success", "failure"
-        or "unknown"), metadata, environment and request (the user's first message).
+        or "unknown"), metadata, environment, request (the user's first message), outcome_by, and disputed (whether
+        people disagree on the outcome).
 
         Args:
             since: The start of the period: a datetime, an ISO date or time, or an age such as "7d".
@@ -1110,8 +1111,12 @@ class Workbench:
         agent: str | None = None,
         version: str | None = None,
         problem: Problem | str | None = None,
+        overlap: float | None = None,
+        disputed: bool = False,
     ) -> Reviewer:
         """A widget to rate a random sample of conversations by keyboard. It goes on where the last review stopped.
+
+        People who review at the same time are handed different conversations.
 
         Args:
             since: Only conversations that began at or after this date, time or age.
@@ -1119,13 +1124,16 @@ class Workbench:
             agent: Only this agent's.
             version: Only this version's.
             problem: Rate this problem's conversations instead. These ratings stay out of the success rate.
+            overlap: The share that two people rate, from 0 to 1, in place of ``overlap`` under ``[review]``.
+            disputed: Settle those on which people disagree instead, with what each said in sight.
 
         Example:
-            ``wb.review("7d")``
+            ``wb.review("7d", overlap=0.2)``
         """
-        from workbench.app import problems
+        from workbench.app import problems, reviewing
 
-        return problems.reviewer(self._services, problems.among(self._services, since, until, agent, version), problem)
+        wanted = problems.among(self._services, since, until, agent, version)
+        return reviewing.reviewer(self._services, wanted, problem, disputed, overlap)
 
     def judge(
         self,
@@ -1180,19 +1188,54 @@ class Workbench:
 
         return problems.rates(self._services, problems.among(self._services, since, until, agent, version))
 
-    def agreement(self, since: Moment | None = None, until: Moment | None = None) -> pd.DataFrame:
+    def agreement(
+        self, since: Moment | None = None, until: Moment | None = None, *, about: str | None = None
+    ) -> pd.DataFrame:
         """A row for each pair of raters: first, second, cases, agreement, kappa, and agreement's low and high.
 
+        The columns conversations and findings say how many of the cases are of each kind.
+
         Args:
-            since: Only conversations that began at or after this date, time or age.
-            until: Only those that began before this.
+            since: Only conversations that began, and findings last seen, at or after this date, time or age.
+            until: Only those that began, or were first seen, before this.
+            about: Only "conversations" or only "findings".
 
         Example:
             ``wb.agreement().query("second.str.startswith('judge:')")``
         """
-        from workbench.app import problems
+        from workbench.app import problems, reviewing
 
-        return problems.agreement_of(self._services, problems.among(self._services, since, until))
+        return reviewing.agreement_of(self._services, problems.among(self._services, since, until), about)
+
+    def disagreements(self, since: Moment | None = None, until: Moment | None = None) -> pd.DataFrame:
+        """A row for each finding and conversation on which people disagree: about, id, summary, said, notes, trace_id.
+
+        Args:
+            since: Only conversations that began, and findings last seen, at or after this date, time or age.
+            until: Only those that began, or were first seen, before this.
+
+        Example:
+            >>> wb.disagreements()[["about", "id", "said"]]
+        """
+        from workbench.app import problems, reviewing
+
+        return reviewing.disagreements_in(self._services, problems.among(self._services, since, until))
+
+    def settle(self, id: str | Iterable[str], verdict: str | None, note: str | None = None) -> None:
+        """End a disagreement: your word overrules what people said before. Theirs stay on record.
+
+        Args:
+            id: The id of a finding or a conversation, or several of one kind.
+            verdict: For findings "confirmed" or "false_positive", or None to reopen them for everyone. For
+                conversations "success" or "failure".
+            note: Why, for the record.
+
+        Example:
+            >>> wb.settle(wb.findings()["id"][0], "confirmed", "The seller admitted it.")
+        """
+        from workbench.app import reviewing
+
+        reviewing.settle(self._services, id, verdict, note)
 
     def explore_problems(
         self,
@@ -1325,7 +1368,7 @@ class Workbench:
     def findings(
         self, since: Moment | None = None, until: Moment | None = None, *, source: str | None = None
     ) -> pd.DataFrame:
-        """A row a finding, oldest first, with its first_seen, last_seen, times_seen and status.
+        """A row a finding, oldest first, with its first_seen, last_seen, times_seen, status, verdict_by and disputed.
 
         Args:
             since: Only those last seen from then on.
@@ -1338,11 +1381,11 @@ class Workbench:
         return findings.frame(self._services, since, until, source)
 
     def label(self, finding_id: str | Iterable[str], verdict: Verdict | None, note: str | None = None) -> None:
-        """Give findings a verdict.
+        """Give findings your verdict. Where a colleague's differs, both are kept and the finding is disputed.
 
         Args:
             finding_id: A finding's id, or several.
-            verdict: "confirmed" or "false_positive". None takes it back.
+            verdict: "confirmed" or "false_positive". None takes yours back.
             note: Why, for the record.
 
         Example:
@@ -1351,7 +1394,10 @@ class Workbench:
         findings.label(self._services, finding_id, verdict, note)
 
     def verdicts(self) -> pd.DataFrame:
-        """Every change of a verdict or a note, oldest first: finding_id, verdict, note, at, person."""
+        """Every change of a verdict or a note, oldest first: finding_id, verdict, note, at, person, change.
+
+        ``verdict`` is that person's own. ``change`` is "verdict", "note", "settle" or "undo".
+        """
         return Verdicts(self._services.store).frame()
 
     def recheck(
@@ -1631,6 +1677,9 @@ class Workbench:
         kind: str | None = None,
         subject: str | None = None,
         source: str | None = None,
+        disputed: bool = False,
+        queue: bool = False,
+        overlap: float | None = None,
     ) -> FindingExplorer:
         """A widget to filter findings and give verdicts.
 
@@ -1642,13 +1691,19 @@ class Workbench:
             kind: Start with this kind.
             subject: Start with this subject.
             source: Show only the findings of this server or tool; or start with this ``source``.
+            disputed: Start with those on which people disagree.
+            queue: Be handed findings that no colleague has, without seeing what others said. The filters then stay.
+            overlap: The queue's share that two people rate, from 0 to 1, in place of ``overlap`` under ``[review]``.
 
         Example:
             >>> wb.explore_findings(source="brand", review=True)
         """
-        state = "to_review" if review else None
+        from workbench.app import reviewing
+
+        state = "disputed" if disputed else "to_review" if review else None
         filters = {"severity": severity, "kind": kind, "subject": subject, "source": source, "state": state}
-        return views.finding_explorer(self._services, since, until, filters)
+        sharing = reviewing.sharing(self._services, overlap) if queue or overlap is not None else None
+        return views.finding_explorer(self._services, since, until, filters, sharing)
 
     def watch(
         self,

@@ -35,6 +35,7 @@ class Outcome:
         note: The rater's reason.
         trace_id: The trace of the first wrong step, if the rater named one.
         step: That step's number.
+        settles: Whether it overrules what people said before it.
     """
 
     conversation: str
@@ -45,6 +46,7 @@ class Outcome:
     note: str = ""
     trace_id: str | None = None
     step: int | None = None
+    settles: bool = False
 
 
 @dataclass(slots=True, repr=False)
@@ -97,6 +99,20 @@ class Conversation(Displayable):
     def deciding(self) -> Outcome | None:
         """The outcome that counts: the latest of the highest rank."""
         return max(reversed(self.outcomes), key=lambda each: SOURCES.index(each.source), default=None)
+
+    @property
+    def opinions(self) -> list[Outcome]:
+        """Each named person's latest outcome, unless it was overruled by settling."""
+        latest: dict[str, Outcome] = {}
+        for each in self.outcomes:
+            if each.source == "person":
+                latest = ({} if each.settles else latest) | ({each.rater: each} if each.rater else {})
+        return list(latest.values())
+
+    @property
+    def disputed(self) -> bool:
+        """Whether people disagree on its outcome. The latest counts until someone settles it."""
+        return len({each.success for each in self.opinions}) > 1
 
     @property
     def outcome(self) -> OutcomeName:

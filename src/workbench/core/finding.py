@@ -13,7 +13,7 @@ Verdict = Literal["confirmed", "false_positive"]
 SEVERITIES: tuple[Severity, ...] = ("high", "medium", "low", "info")
 VERDICTS: tuple[Verdict, ...] = ("confirmed", "false_positive")
 #: Where a finding stands. An unreviewed one has no verdict, and its reporter asked for none.
-STATES = ("to_review", "unreviewed", *VERDICTS, "gone")
+STATES = ("to_review", "unreviewed", "disputed", *VERDICTS, "gone")
 GONE = "no longer reported"
 
 
@@ -56,6 +56,10 @@ class Finding:
     call_hash: str = ""
     #: Of what it says, where it has no key.
     content_hash: str = ""
+    #: The people whose verdicts count, with commas between.
+    verdict_by: str = ""
+    #: They disagree, so it has no ``verdict``.
+    disputed: bool = False
 
     @property
     def server(self) -> str:
@@ -100,8 +104,10 @@ def reported_findings(result: Any, *, trace_id: str, step: int, tool: str, at: f
     ]
 
 
-def state_of(verdict: Any, needs_review: Any) -> str:
+def state_of(verdict: Any, needs_review: Any, disputed: Any = False) -> str:
     """Where its review stands: one of ``STATES`` but "gone"."""
+    if disputed:
+        return "disputed"
     return verdict if verdict in VERDICTS else "to_review" if needs_review else "unreviewed"
 
 

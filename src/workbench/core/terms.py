@@ -64,6 +64,7 @@ TERMS: dict[str, tuple[str, str]] = {
     "info": ("info", "提示"),
     "to_review": ("to review", "待复核"),
     "unreviewed": ("unreviewed", "未复核"),
+    "disputed": ("disputed", "有分歧"),
     "confirmed": ("confirmed", "已确认"),
     "false_positive": ("false positive", "误报"),
     # Outcomes, and the status of a problem

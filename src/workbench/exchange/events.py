@@ -168,6 +168,7 @@ class OutcomeEvent(Event):
         note: The reason.
         wrong_trace: The trace of the first wrong step, if the rater named one.
         wrong_step: That step's number.
+        settles: Whether it overrules what people said before it.
     """
 
     success: bool
@@ -176,6 +177,7 @@ class OutcomeEvent(Event):
     note: str = ""
     wrong_trace: str | None = None
     wrong_step: int | None = None
+    settles: bool = False
 
 
 @dataclass(slots=True, kw_only=True)

@@ -177,6 +177,7 @@ class Intake:
         piece.detail = {"success": bool(rating.success), "source": rating.source, "rater": self.name(rating.rater)}
         piece.detail |= {"note": self._text(rating.note)[:MAX_NOTE], "step": rating.wrong_step}
         piece.detail["trace_id"] = rating.wrong_trace and self.name(rating.wrong_trace)
+        piece.detail |= {"settles": True} if rating.settles else {}
         piece.id = f"rating {content_hash([piece.detail, rating.at])}"
 
     def _whole_trace(self, whole: WholeTrace, piece: Piece) -> None:

@@ -222,7 +222,7 @@ def _conversation_in(trace_id: str, given: Json) -> list[Event]:
                 trace_id, success=values.truth(each["success"], "success"), rater=values.text(each["rater"])
             )
             rating.source, rating.note = SOURCES[SOURCES.index(each["source"])], values.text(each.get("note") or "")
-            rating.at = float(each["at"])
+            rating.at, rating.settles = float(each["at"]), each.get("settles") is True
             if each.get("trace_id"):
                 rating.wrong_trace, rating.wrong_step = str(each["trace_id"]), each.get("step") and int(each["step"])
             events.append(rating)

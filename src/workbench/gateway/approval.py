@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Awaitable, Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
+from workbench.config.person import current_person
 from workbench.core.catalog import Effect
 from workbench.core.jsontext import Json, dumps
 
@@ -25,6 +26,7 @@ class Decision:
     reason: str = ""
     #: Where it was given, such as "notebook" or "resume".
     via: str = ""
+    by: str = field(default_factory=current_person)
 
 
 #: Returns None when nobody is there to decide.

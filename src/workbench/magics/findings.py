@@ -11,6 +11,9 @@ if TYPE_CHECKING:
 
 _parser = Parser("%findings")
 _parser.add_argument("--review", action="store_true", help="start with those that wait for a verdict")
+_parser.add_argument("--disputed", action="store_true", help="start with those on which people disagree")
+_parser.add_argument("--queue", action="store_true", help="be handed findings that no colleague has, and judge blind")
+_parser.add_argument("--overlap", type=float, metavar="SHARE", help="the queue's share that two people judge, as 0.2")
 _parser.add_argument("--since", metavar="WHEN", help="from a date, a time, or an age such as 7d")
 _parser.add_argument("--until", metavar="WHEN", help="before a date, a time or an age")
 _parser.add_argument("--severity", choices=("high", "medium", "low", "info"), help="start with this severity")

@@ -33,7 +33,7 @@ ENGLISH = Words("en")
 COLUMNS = (
     *("id", "kind", "title", "tool", "status", "traces", "conversations", "count", "share", "low", "high"),
     *("occurrences", "failed", "recovered", "fault", "harm", "trend", "first_seen", "last_seen"),
-    *("agents", "versions", "tokens", "cost", "advice", "follows"),
+    *("agents", "versions", "tokens", "cost", "advice", "follows", "marked_by"),
 )
 _STRETCHES = 12
 #: A record with no times gets those of its import, which show no trend.
@@ -214,6 +214,11 @@ class Problem(Displayable):
         )
         rose, fell = clearly_lower(*before, *after), clearly_lower(*after, *before)
         return "rising" if rose else "falling" if fell else "no clear change"
+
+    @property
+    def marked_by(self) -> str | None:
+        """Who last set its status."""
+        return (self.standing.marked.by or None) if self.standing.marked else None
 
     @property
     def history(self) -> list[Mark]:

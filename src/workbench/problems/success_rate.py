@@ -14,6 +14,7 @@ from workbench.store.checked import Checked
 from workbench.store.conversations import Among
 from workbench.store.database import Store
 from workbench.store.outcomes import Outcomes
+from workbench.store.review_queue import unfinished
 from workbench.store.reviews import Reviewed, Reviews
 
 #: With fewer conversations that both rated, a judge's rate is not corrected.
@@ -129,6 +130,7 @@ def success_rate(store: Store, among: Among) -> SuccessRate:
     people: dict[str, bool] = {}
     for rater in sorted((rater for rater in said if rater[0] != "judge"), key=lambda rater: rater[0] == "person"):
         people |= {key: good for key, good in said[rater].items() if rater[0] != "person" or key not in picked}
+    people |= {key: good for key, good in Reviews(store).settled(among).items() if key not in picked}
     judges = [judge_rate(name, words, people) for (source, name), words in sorted(said.items()) if source == "judge"]
     return SuccessRate(random_sample(store, among, reviews), judges)
 
@@ -137,13 +139,17 @@ def random_sample(store: Store, among: Among, reviews: Sequence[Reviewed]) -> Sa
     """The start of the conversations' random order, as far as it has been reviewed without a gap.
 
     Such a start is a random sample of whichever conversations are asked about. Ratings past a gap are not, as when
-    only one agent's were reviewed, or more have arrived since.
+    only one agent's were reviewed, or more have arrived since. One that a colleague was handed and has not rated
+    is no gap, or whoever stops first would cut off the others' work.
     """
-    drawn = {each.conversation: each for each in reviews if each.drawn}
+    latest = {(each.conversation, each.person): each for each in reviews if each.drawn}.values()
+    drawn = {each.conversation: each for each in sorted(latest, key=lambda each: not each.skipped)}
+    reached = drawn.keys() | unfinished(store, "sample")
     checked, samples = Checked(store), []
     for newest in sorted({each.newest for each in drawn.values()}, reverse=True)[:5]:
         known = replace(among, until=min(among.until or inf, nextafter(newest, inf)))
-        start = list(takewhile(drawn.__contains__, checked.in_random_order(known, len(drawn))))
+        order = takewhile(reached.__contains__, checked.in_random_order(known, len(reached)))
+        start = [key for key in order if key in drawn]
         outcomes = Outcomes(store).of([key for key in start if not drawn[key].skipped]).values()
         good = [next(each.success for each in reversed(said) if each.source == "person") for said in outcomes]
         if good:

@@ -10,6 +10,7 @@ from functools import partial
 from mcp import types
 
 from workbench.client.errors import ErrorReply
+from workbench.config.person import current_person
 from workbench.config.proxy import ProxySettings
 from workbench.core.errors import CallError, StoreError
 from workbench.core.jsontext import Json, dumps
@@ -163,4 +164,6 @@ async def _approve(host: Host, request: ApprovalRequest) -> Decision | None:
     answer = await host.ask(question, _APPROVAL)
     if answer.get("action", "cancel") == "cancel":
         return None
-    return Decision(answer["action"] == "accept", str(answer.get("content", {}).get("reason") or ""), "host")
+    # Whoever started a proxy on stdio sits at its host. Over HTTP it may be anyone.
+    by = current_person() if host.caller.connection == "stdio" else f"a user of {host.caller.name}"
+    return Decision(answer["action"] == "accept", str(answer.get("content", {}).get("reason") or ""), "host", by)

@@ -86,6 +86,7 @@ def _decision_trail(trail: Trail, provenance: Provenance, zone: tzinfo) -> Marku
             step.step,
             step.tool,
             "approved" if said["approved"] else "rejected",
+            said.get("by"),
             said["reason"],
             kit.moment(said["at"], zone),
         )
@@ -100,7 +101,8 @@ def _decision_trail(trail: Trail, provenance: Provenance, zone: tzinfo) -> Marku
             "The model's stated reasons", kit.table(reasons, ["Step", "Said", "Then called"], empty="None given.")
         ),
         kit.section(
-            "Approvals", kit.table(approvals, ["Step", "Tool", "Decision", "Reason", "When"], empty="None asked for.")
+            "Approvals",
+            kit.table(approvals, ["Step", "Tool", "Decision", "By", "Reason", "When"], empty="None asked for."),
         ),
         kit.section(
             "Tools offered", kit.fold(f"{len(tools):,} in all", kit.table(tools, ["Tool", "Effect", "Description"]))

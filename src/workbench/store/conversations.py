@@ -17,7 +17,7 @@ from workbench.core.jsontext import content_hash, dumps, loads
 from workbench.core.trace import CALL_KINDS, USAGE_ORIGINS, Trace, timestamps
 from workbench.store import rows
 from workbench.store.database import Store, between
-from workbench.store.outcomes import Outcomes, deciding
+from workbench.store.outcomes import DISPUTED, Outcomes, deciding
 from workbench.store.rows import STEP_FIELDS, TRACE_FIELDS
 from workbench.store.traces import CONVERSATION, TRACES, Traces
 
@@ -50,6 +50,8 @@ _COLUMNS = {
     "metadata": "coalesce(c.metadata, '{}')",
     "environment": "c.environment",
     "request": "t.request",
+    "outcome_by": deciding(CONVERSATION, "rater"),
+    "disputed": f"CASE WHEN {CONVERSATION} IN ({DISPUTED}) THEN 1 ELSE 0 END",
 }
 _AT_ONCE = 200
 
@@ -171,6 +173,8 @@ class Conversations:
         frame = pd.DataFrame(self._listed(among, [_COLUMNS[name] for name in columns]), columns=list(columns))
         if "started_at" in frame:
             frame["started_at"] = timestamps(frame["started_at"])
+        if "disputed" in frame:
+            frame["disputed"] = frame["disputed"].astype("bool")
         if "metadata" in frame:
             frame["metadata"] = pd.Series(map(loads, frame["metadata"]), dtype=object)
         return frame.astype({name: "int64" for name in ("turns", "calls", "failed_calls") if name in frame})

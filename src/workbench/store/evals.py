@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 
+from workbench.config.person import current_person
 from workbench.core import clock
 from workbench.core.errors import UsageError
 from workbench.core.jsontext import Json, dumps, loads
@@ -78,9 +79,12 @@ class TraceLabels:
         self._store = store
 
     def put(self, trace_id: str, request: str, tools: Sequence[str]) -> None:
-        row = (trace_id, self._store.redactor.text(request), dumps(list(tools)), clock.now())
+        row = (trace_id, self._store.redactor.text(request), dumps(list(tools)), clock.now(), current_person())
         with self._store.transaction() as db:
-            db.execute("INSERT OR REPLACE INTO trace_labels VALUES (?, ?, ?, ?)", row)
+            self.remove(trace_id)
+            db.execute(
+                "INSERT INTO trace_labels (trace_id, request, tools, labelled_at, person) VALUES (?, ?, ?, ?, ?)", row
+            )
 
     def remove(self, trace_id: str) -> None:
         with self._store.transaction() as db:
@@ -90,6 +94,10 @@ class TraceLabels:
         """The request and its tools, by trace, oldest label first."""
         found = self._store.query("SELECT trace_id, request, tools FROM trace_labels ORDER BY labelled_at, rowid")
         return {trace_id: (request, loads(tools)) for trace_id, request, tools in found}
+
+    def people(self) -> dict[str, str]:
+        """Who labelled each trace."""
+        return dict(self._store.query("SELECT trace_id, person FROM trace_labels"))
 
     def examples(self) -> list[tuple[str, list[str]]]:
         """What the router learns from: each request with its latest label."""

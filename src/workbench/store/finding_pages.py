@@ -10,7 +10,10 @@ from workbench.store.database import Store
 from workbench.store.findings import SELECT, finding_from, reported_by, seen_between
 from workbench.store.selection import Selection
 
-_STATE = "iif(gone_at IS NULL, coalesce(verdict, iif(needs_review, 'to_review', 'unreviewed')), 'gone')"
+_STATE = (
+    "CASE WHEN disputed = 1 THEN 'disputed' WHEN gone_at IS NOT NULL THEN 'gone' WHEN verdict IS NOT NULL THEN verdict "
+    "WHEN needs_review = 1 THEN 'to_review' ELSE 'unreviewed' END"
+)
 _FACETS = {"state": _STATE, **{name: name for name in ("severity", "kind", "subject", "source", "origin")}}
 _SORTS = {**_FACETS, "severity": "rank", "confidence": "confidence", "created_at": "created_at", "summary": "summary"}
 _FROM = "FROM findings INDEXED BY findings_by_rank"
@@ -40,6 +43,13 @@ class FindingPages:
 
     def ids(self, selection: Selection) -> list[str]:
         return [row[0] for row in self._ordered("id", selection, 0, -1)]
+
+    def undisputed(self, selection: Selection) -> list[tuple[str, bool]]:
+        """The id of each that is still reported and not disputed, and whether it has a verdict, in a page's order."""
+        where, values = self._where(selection)
+        select = f"SELECT id, verdict {_FROM} WHERE {where} AND gone_at IS NULL AND disputed = 0"
+        found = self._store.query(f"{select} ORDER BY rank, created_at DESC", values)
+        return [(key, verdict is not None) for key, verdict in found]
 
     def tally(self, facet: str, selection: Selection, most: int = -1) -> dict[str, int]:
         """A facet's most frequent values. Its own filter is left out, so that the other choices stay in sight."""
@@ -88,6 +98,8 @@ class FindingPages:
                 condition, names = reported_by(value)
                 conditions.append(condition)
                 values += names
+            elif name == "needs_review":
+                conditions.append("needs_review = 1")
             elif name == "confidence":
                 conditions.append("confidence >= ?")
                 values.append(float(value) - 1e-8)

@@ -22,7 +22,8 @@ _PUBLIC = [name for name in _FIELDS if not name.endswith("_hash")]
 _JSON_FIELDS = ("evidence", "steps", "detail")
 _TEXT_FIELDS = ("subject", "kind", "summary", "source", "note", "item")
 _COLUMNS = [*_FIELDS, "rank", "searched"]
-_UPDATED = [name for name in _COLUMNS if name not in ("id", "created_at", "verdict", "note", "times_seen", "gone_at")]
+_PEOPLES = ("verdict", "note", "verdict_by", "disputed")
+_UPDATED = [name for name in _COLUMNS if name not in ("id", "created_at", "times_seen", "gone_at", *_PEOPLES)]
 # An import may bring an earlier sighting after a later one.
 _IF_LATEST = "CASE WHEN excluded.last_seen >= findings.last_seen THEN excluded.{0} ELSE findings.{0} END"
 _ADD = (
@@ -99,7 +100,7 @@ class Findings:
         words += [*row["detail"].values(), *(piece.get("text") for piece in row["evidence"])]
         searched = "\n".join(word for word in words if isinstance(word, str))[:_SEARCHED].casefold()
         row |= {name: dumps(row[name]) for name in _JSON_FIELDS}
-        row |= {"rank": SEVERITIES.index(finding.severity), "searched": searched}
+        row |= {"rank": SEVERITIES.index(finding.severity), "searched": searched, "disputed": int(finding.disputed)}
         row["last_seen"] = finding.last_seen or finding.created_at
         return {name: _storable(value) for name, value in row.items()}
 
@@ -119,7 +120,7 @@ def finding_from(row: Sequence[Any]) -> Finding:
     finding = Finding(*row)
     for name in _JSON_FIELDS:
         setattr(finding, name, loads(getattr(finding, name)))
-    finding.needs_review = bool(finding.needs_review)
+    finding.needs_review, finding.disputed = bool(finding.needs_review), bool(finding.disputed)
     return finding
 
 
@@ -131,7 +132,7 @@ def findings_frame(findings: Iterable[Finding]) -> pd.DataFrame:
     frame = pd.DataFrame([[getattr(each, name) for name in columns] for each in findings], columns=columns)
     frame = frame.assign(**{name: timestamps(frame[name]) for name in ("created_at", "last_seen", "gone_at")})
     frame.insert(columns.index("last_seen"), "first_seen", frame["created_at"])
-    return frame.astype({"needs_review": "bool", "confidence": "float64", "verdict": "str"})
+    return frame.astype({"needs_review": "bool", "disputed": "bool", "confidence": "float64", "verdict": "str"})
 
 
 def _take_known_ids(db: Connection, rows: list[Json]) -> None:

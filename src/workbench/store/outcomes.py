@@ -3,22 +3,24 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from itertools import chain
 from typing import Any
 
 from workbench.core.conversation import SOURCES, Outcome
 from workbench.core.errors import UsageError
 from workbench.core.jsontext import dumps
 from workbench.store.database import Store
-from workbench.store.rows import stored_text
+from workbench.store.rows import stored_name, stored_text
 
 MAX_NOTE = 10_000
 
-_COLUMNS = "conversation, success, rank, rater, at, note, trace_id, step"
-# A rater who says again what they said last adds nothing, so a file can be read twice.
-_ADD = (
-    f"INSERT INTO outcomes ({_COLUMNS}) SELECT ?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8 WHERE (?2, ?6, ?7, ?8) IS NOT "
-    "(SELECT success, note, trace_id, step FROM outcomes WHERE conversation = ?1 AND rank = ?3 AND rater = ?4 "
-    "ORDER BY number DESC LIMIT 1)"
+_COLUMNS = "conversation, success, rank, rater, at, note, trace_id, step, settles"
+#: The conversations on which people disagree: ``Conversation.disputed``, in SQL.
+DISPUTED = (
+    "SELECT o.conversation FROM outcomes o WHERE o.rank = 2 AND o.rater != '' AND NOT EXISTS ("
+    "SELECT 1 FROM outcomes n WHERE n.conversation = o.conversation AND n.rank = 2 AND n.number > o.number "
+    "AND (n.rater = o.rater OR n.settles = 1)) GROUP BY o.conversation HAVING min(o.success) < max(o.success)"
 )
 
 
@@ -34,9 +36,19 @@ class Outcomes:
 
     def add(self, outcomes: Iterable[Outcome]) -> int:
         """Redact and store them, all or none. Each names its conversation by the stored id. Gives how many are new."""
-        rows = [self._row(each) for each in outcomes]
+        given, new = [self._redacted(each) for each in outcomes], []
+        if not given:
+            return 0
         with self._store.transaction() as db:
-            return db.executemany(_ADD, rows).rowcount if rows else 0
+            known = self.of(list({each.conversation for each in given})).values()
+            last = {_whose(each): _word(each) for each in chain.from_iterable(known)}
+            for each in given:
+                # A rater who says again what they said last adds nothing, so a file can be read twice.
+                if each.settles or last.get(_whose(each)) != _word(each):
+                    last[_whose(each)] = _word(each)
+                    new.append(_row(each))
+            db.executemany(f"INSERT INTO outcomes ({_COLUMNS}) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)", new)
+        return len(new)
 
     def of(self, conversations: Sequence[str]) -> dict[str, list[Outcome]]:
         """For each of these that has any, its outcomes, oldest first."""
@@ -51,13 +63,27 @@ class Outcomes:
         """Oldest first."""
         return [_outcome(row) for row in self._store.query(f"SELECT {_COLUMNS} FROM outcomes ORDER BY number")]
 
-    def _row(self, outcome: Outcome) -> tuple[Any, ...]:
+    def _redacted(self, outcome: Outcome) -> Outcome:
         if len(outcome.note) > MAX_NOTE:
             raise UsageError(f"An outcome's note may have at most {MAX_NOTE:,} characters, not {len(outcome.note):,}.")
-        rater, note = (text and stored_text(text, self._store.redactor) for text in (outcome.rater, outcome.note))
-        rank = SOURCES.index(outcome.source)
-        return outcome.conversation, int(outcome.success), rank, rater, outcome.at, note, outcome.trace_id, outcome.step
+        redactor = self._store.redactor
+        rater = (stored_name if outcome.source == "person" else stored_text)(outcome.rater, redactor)
+        note = outcome.note and stored_text(outcome.note, redactor)
+        return outcome if (rater, note) == (outcome.rater, outcome.note) else replace(outcome, rater=rater, note=note)
+
+
+def _whose(outcome: Outcome) -> tuple[str, str, str]:
+    return outcome.conversation, outcome.source, outcome.rater
+
+
+def _word(outcome: Outcome) -> tuple[Any, ...]:
+    return outcome.success, outcome.note, outcome.trace_id, outcome.step
+
+
+def _row(each: Outcome) -> tuple[Any, ...]:
+    rank, settles = SOURCES.index(each.source), int(each.settles)
+    return each.conversation, int(each.success), rank, each.rater, each.at, each.note, each.trace_id, each.step, settles
 
 
 def _outcome(row: Sequence[Any]) -> Outcome:
-    return Outcome(row[0], bool(row[1]), SOURCES[row[2]], *row[3:])
+    return Outcome(row[0], bool(row[1]), SOURCES[row[2]], row[3], row[4], row[5], row[6], row[7], bool(row[8]))

@@ -11,7 +11,7 @@ from workbench.core.problem import Mark, Occurrence
 from workbench.store.checked import where
 from workbench.store.conversations import Among
 from workbench.store.database import Store, slots
-from workbench.store.rows import stored_text
+from workbench.store.rows import stored_name, stored_text
 
 MAX_TEXT = 10_000
 _LISTED = "IN (SELECT value FROM json_each(?))"
@@ -108,7 +108,7 @@ class ProblemRecords:
         rows = [
             each._replace(
                 value=each.value if each.action in ("merge", "alerted") else stored_text(each.value, redactor),
-                by=stored_text(each.by, redactor),
+                by=stored_name(each.by, redactor),
             )
             for each in marks
         ]

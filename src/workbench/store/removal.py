@@ -35,7 +35,7 @@ def remove(store: Store, traces: Sequence[tuple[str, float | None, int]], before
             gone = [trace[:1] for trace in traces[start : start + _AT_ONCE] if db.execute(unchanged, trace).rowcount]
             removed += len(gone)
             steps += db.executemany("DELETE FROM steps WHERE trace_id = ?", gone).rowcount if gone else 0
-            db.executemany("DELETE FROM findings WHERE trace_id = ? AND verdict IS NULL", gone)
+            db.executemany("DELETE FROM findings WHERE trace_id = ? AND verdict IS NULL AND disputed = 0", gone)
             db.executemany("DELETE FROM trace_events WHERE trace_id = ?", gone)
     with store.transaction() as db:
         db.execute(f"DELETE FROM trace_events WHERE at < ? AND {_NO_TRACE}", [before])

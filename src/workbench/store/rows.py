@@ -8,6 +8,7 @@ from dataclasses import replace
 from operator import attrgetter
 from typing import Any
 
+from workbench.config.person import current_person
 from workbench.core.jsontext import Json, dumps, loads, well_formed
 from workbench.core.trace import RedactedStep, RedactedTrace, Step, Trace, twin
 from workbench.text.redact import Redactor
@@ -132,7 +133,15 @@ def _json(value: Any) -> str | None:
 
 
 def _kept_detail(detail: Json, redactor: Redactor) -> Json:
-    return {key: stored_value(value, redactor) for key, value in detail.items()}
+    kept = {key: stored_value(value, redactor) for key, value in detail.items()}
+    if isinstance(said := detail.get("approval"), dict) and isinstance(said.get("by"), str):
+        kept["approval"]["by"] = stored_name(said["by"], redactor)
+    return kept
+
+
+def stored_name(name: str, redactor: Redactor) -> str:
+    """One's own name is kept as it is, even an e-mail address: colleagues must see who did what."""
+    return name if name == current_person() else stored_text(name, redactor)
 
 
 def stored_value(value: Any, redactor: Redactor) -> Any:

@@ -73,6 +73,7 @@ class UsageRecords:
     def decisions(self, since: float, until: float) -> pd.DataFrame:
         """A row for each call that a person approved or rejected."""
         columns = {"trace_id": "trace_id", "tool": "tool", "approved": "json_extract(detail, '$.approval.approved')"}
+        columns["person"] = "json_extract(detail, '$.approval.by')"
         where = f"{_PERIOD} AND {_USED} AND json_extract(detail, '$.approval.approved') IS NOT NULL"
         return self._frame("steps", columns, where, since, until).astype({"approved": "bool"})
 
@@ -87,7 +88,7 @@ class UsageRecords:
 
     def unreviewed(self, until: float) -> pd.DataFrame:
         """The findings from before then that need review and are still reported and have no verdict."""
-        waiting = "needs_review AND verdict IS NULL AND gone_at IS NULL"
+        waiting = "needs_review AND verdict IS NULL AND disputed = 0 AND gone_at IS NULL"
         return self._findings(f"created_at < ? AND {_USED} AND {waiting}", until)
 
     def _findings(self, where: str, *bounds: float) -> pd.DataFrame:

@@ -24,7 +24,7 @@ if TYPE_CHECKING:
 COLUMNS = (
     *("id", "created_at", "severity", "confidence", "subject", "kind", "source", "summary"),
     *("needs_review", "verdict", "note", "tool", "trace_id", "steps", "evidence"),
-    *("status", "last_seen", "times_seen"),
+    *("status", "last_seen", "times_seen", "verdict_by", "disputed"),
 )
 #: A finding's other fields that say nothing about its subject.
 _NOT_ITS_OWN = ("key", "item", "summary_zh")
@@ -85,7 +85,7 @@ def _markdown(findings: list[Json], title: str) -> str:
     kept.sort(key=lambda each: (_rank(each), -(each.get("confidence") or 0)))
     standing = [each for each in kept if each.get("status") != GONE]
     gone = [each for each in kept if each.get("status") == GONE]
-    states = Counter(state_of(each.get("verdict"), each.get("needs_review")) for each in standing)
+    states = Counter(map(_state, standing))
     levels = Counter(each.get("severity") for each in standing)
     graded = ", ".join(f"{levels[level]:,} {level}" for level in SEVERITIES if levels[level])
     lines = [
@@ -93,8 +93,8 @@ def _markdown(findings: list[Json], title: str) -> str:
         "",
         f"**{counted(len(standing), 'finding')}{': ' if graded else ''}{graded}.** {states['confirmed']:,} confirmed, "
         f"{states['to_review']:,} still to review. {counted(len(findings) - len(kept), 'false positive')} left out."
-        + f" {len(gone):,} more, at the end, {'is' if len(gone) == 1 else 'are'} {GONE}."
-        * bool(gone),
+        + f" People disagree on {states['disputed']:,}." * bool(states["disputed"])
+        + f" {len(gone):,} more, at the end, {'is' if len(gone) == 1 else 'are'} {GONE}." * bool(gone),
     ]
     if standing:
         pairs = Counter((each["subject"], each.get("severity")) for each in standing)
@@ -110,10 +110,10 @@ def _markdown(findings: list[Json], title: str) -> str:
 
 
 def _entry(number: int, finding: Json) -> list[str]:
-    state = state_of(finding.get("verdict"), finding.get("needs_review"))
     facts = {
         "Confidence": finding.get("confidence"),
-        "State": state.replace("_", " "),
+        "State": _state(finding).replace("_", " "),
+        "Judged by": finding.get("verdict_by"),
         "Note": finding.get("note"),
         "Source": finding.get("source"),
         **{_plain(name.replace("_", " ").capitalize()): value for name, value in _own_fields(finding).items()},
@@ -134,6 +134,10 @@ def _entry(number: int, finding: Json) -> list[str]:
             shown = "".join(f"\n    - {_plain(row)}" for row in _words(piece)[0].splitlines())
         lines += [""] * (position == 1) + [f"{position}. {_plain(piece.get('label') or 'Evidence')}{step}: {shown}"]
     return lines
+
+
+def _state(finding: Json) -> str:
+    return state_of(finding.get("verdict"), finding.get("needs_review"), finding.get("disputed"))
 
 
 def _minute(moment: object) -> str:

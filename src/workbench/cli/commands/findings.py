@@ -7,7 +7,7 @@ import click
 from workbench.cli.common import echo_frame, echo_json, home_option, json_option, open_workbench
 from workbench.core.errors import UsageError
 
-_SHOWN = ["id", "severity", "confidence", "subject", "verdict", "status", "summary"]
+_SHOWN = ["id", "severity", "confidence", "subject", "verdict", "verdict_by", "status", "summary"]
 
 
 @click.command("findings")
@@ -56,4 +56,5 @@ def command(
         echo_json({"path": str(path), "findings": len(findings)}) if as_json else click.echo(path)
     else:
         empty = f'No findings from "{source}".' if source else "No findings."
-        echo_frame(findings if as_json else findings[_SHOWN].fillna(""), as_json=as_json, empty=empty)
+        shown = findings[_SHOWN].assign(verdict=findings["verdict"].mask(findings["disputed"], "disputed")).fillna("")
+        echo_frame(findings if as_json else shown, as_json=as_json, empty=empty)

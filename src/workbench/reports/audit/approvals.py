@@ -2,10 +2,15 @@
 
 from __future__ import annotations
 
+from typing import TYPE_CHECKING
+
 from workbench.core.errors import REFUSALS
 from workbench.core.rates import counted
 from workbench.reports.audit.parts import Recommendation, Section, Urgency, Week
 from workbench.ui import kit
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 
 def approvals(week: Week) -> Section:
@@ -38,7 +43,7 @@ def approvals(week: Week) -> Section:
         kit.term("breaker_open", say.language): refused[refused["error_kind"] == "breaker_open"],
     }
     rows = [
-        [tool, outcome, len(group), week.links.to(group["trace_id"])]
+        [tool, outcome, say.listed(_people(group)), len(group), week.links.to(group["trace_id"])]
         for outcome, calls in outcomes.items()
         for tool, group in calls.groupby("tool")
     ]
@@ -47,7 +52,8 @@ def approvals(week: Week) -> Section:
         for run in waiting.head(10).to_dict("records")
     ]
     body = [
-        bool(rows) and kit.table(rows, say.columns("Tool|Outcome|Calls|Traces", "工具|结果|次数|轨迹"), most=50),
+        bool(rows)
+        and kit.table(rows, say.columns("Tool|Outcome|By|Calls|Traces", "工具|结果|审批人|次数|轨迹"), most=50),
         bool(held) and kit.el("h3", say("Still waiting", "仍在等待")),
         bool(held) and kit.table(held, say.columns("Since|Request|Trace", "开始于|请求|轨迹"), total=len(waiting)),
     ]
@@ -56,3 +62,7 @@ def approvals(week: Week) -> Section:
         f"处理 {len(waiting)} 个等待审批的运行。",
     )
     return Section("approvals", title, line, body, [Recommendation(Urgency.THIS_WEEK, text)] if held else [])
+
+
+def _people(calls: pd.DataFrame) -> list[str]:
+    return sorted(filter(None, set(calls["person"].dropna()))) if "person" in calls else []

@@ -16,6 +16,7 @@ from workbench.reports.audit import (
     conversations,
     cost,
     detections,
+    disagreements,
     integrity,
     problems,
     snapshots,
@@ -41,7 +42,8 @@ _WRITERS: dict[str, Callable[[Week], Section | list[Section]]] = {
     "rollouts": tools.rollouts,
     "approvals": approvals.approvals,
     "detections": detections.detections,
-    "backlog": detections.backlog,
+    # Released notebooks ask for each section by its name, so a new one comes with an old one.
+    "backlog": lambda week: [detections.backlog(week), *disagreements.reviewers(week)],
     "servers": snapshots.snapshots,
     "claims": detections.claims,
     "integrity": integrity.integrity,

@@ -2,10 +2,7 @@
 
 from __future__ import annotations
 
-import logging
 import threading
-import time
-from collections import deque
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from datetime import tzinfo
@@ -14,6 +11,7 @@ from typing import TYPE_CHECKING, Any, ClassVar, get_args
 
 import traitlets
 
+from workbench.config.person import current_person
 from workbench.core import clock
 from workbench.core.errors import UsageError, WorkbenchError, did_you_mean
 from workbench.core.trace import CALL_KINDS, USAGE_ORIGINS, Origin
@@ -31,26 +29,17 @@ from workbench.ui.traces.step_sources import StoredSteps
 from workbench.ui.traces.trace_table import TraceTable
 from workbench.ui.widgets import typed_names
 from workbench.ui.widgets.actions import Acting, Action, Click
+from workbench.ui.widgets.follower import Follower
 from workbench.ui.widgets.live import PROMPTLY, Html, Panel, View
-from workbench.ui.widgets.paged import PagedTable
 from workbench.ui.widgets.paging import MAX_FACET_VALUES, PageRow, Query
+from workbench.ui.widgets.shared_table import SharedTable
 
 if TYPE_CHECKING:
     import pandas as pd
 
-POLL_SECONDS = 1.0
-#: Without a write, the period still moves on and processes still die.
-_STALE_SECONDS = 60.0
-#: After a reading, rest this many times as long as it took.
-_REST = 10
-#: A kernel never learns that an output was cleared, so only this many of the newest dashboards keep reading.
-MAX_LIVE = 4
 _PERIODS = {"1h": "Last hour", "24h": "Last 24 hours", "7d": "Last 7 days", "30d": "Last 30 days"}
 _ORIGINS = {"": "Origin: real use", "all": "Origin: all", **{name: name for name in get_args(Origin)}}
 _RATINGS = {"good": "✓ Good", "bad": "✕ Bad"}
-
-_live: deque[threading.Event] = deque()
-_log = logging.getLogger(__name__)
 
 
 class _Overview(View):
@@ -75,8 +64,7 @@ class _Review(Acting):
     state: Any = traitlets.Dict().tag(sync=True)
 
     def static(self) -> kit.Markup:
-        rating = self.state.get("rating")
-        return kit.join(rating and kit.notice(f"Rated {rating}. {self.state['note']}"))
+        return kit.join(self.state.get("rated") and kit.notice(f"{self.state['said']}. {self.state['note']}"))
 
 
 class _Dialogue(Html):
@@ -104,14 +92,14 @@ class _Calls(StoredSteps):
         )
 
 
-class _CallsTable(PagedTable):
-    styles: ClassVar[tuple[str, ...]] = (*PagedTable.styles, *trace_view.STYLES)
+class _CallsTable(SharedTable):
+    styles: ClassVar[tuple[str, ...]] = (*SharedTable.styles, *trace_view.STYLES)
 
     def _static_rows(self, query: Query) -> tuple[list[PageRow], int]:
         return self.source.rows(query, 0, self._page_size)
 
 
-class Dashboard(Panel):
+class Dashboard(Follower, Panel):
     """``to_frame()`` gives the calls as they are filtered. It reads ``store`` until ``wanted()`` is false."""
 
     def __init__(
@@ -137,12 +125,14 @@ class Dashboard(Panel):
         rate = [Action(label, partial(self._rate, rating)) for rating, label in _RATINGS.items()]
         self._review = _Review([Action("‹ Dashboard", lambda _: self._show("")), *rate], self._rating)
         self._trace, self._dialogue = TraceTable(zone=zone), _Dialogue()
-        super().__init__(self._overview, self._calls)
+        self._behind = Html()
+        super().__init__(self._behind, self._overview, self._calls)
         self._read()
         self._overview.observe(self._on_choice, "chosen")
         self._overview.on_msg(lambda _, message, buffers: self._show(message["open"]))
         self._calls.observe(self._on_row, "opened")
-        self._follow(wanted)
+        self.follow_store(store, wanted)
+        self.start_following()
 
     def __repr__(self) -> str:
         return f"<Dashboard of {self._calls.page['total']:,} calls>"
@@ -160,11 +150,19 @@ class Dashboard(Panel):
                 self._overview.html = kit.notice(str(error), tone="bad")
             self.refresh_static_soon()
 
+    def catch_up(self) -> None:
+        with self._reading:
+            self._read(asked=False)
+            self.refresh_static_soon()
+
+    def say_behind(self, why: str) -> None:
+        self._behind.value = why and kit.notice(why, tone="warn")
+
     def close(self) -> None:
-        vars(self).get("_stop", threading.Event()).set()
+        self.stop_following()
         super().close()
 
-    def _read(self) -> None:
+    def _read(self, *, asked: bool = True) -> None:
         if self._trace_id:
             self._read_trace()
             return
@@ -194,18 +192,22 @@ class Dashboard(Panel):
         self._overview.html = kit.join(unknown and kit.notice(unknown, tone="warn"), figures)
         among = {"kind": CALL_KINDS, "origin": origins} | ({"tool": (tool,)} if tool else {})
         self._source.within = StepFilter(since, filters=labels, among=among)
-        self._calls.refresh()
+        self._calls.refresh() if asked else self._calls.refresh_in_place()
 
     def _read_trace(self) -> None:
-        trace, rated = Traces(self._store).get(self._trace_id), Ratings(self._store).get(self._trace_id)
+        trace, ratings = Traces(self._store).get(self._trace_id), Ratings(self._store).of(self._trace_id)
         self._trace.show(trace)
         self._trace.flush()
         conversation = Conversations(self._store).get(trace.conversation)
         whole = conversation_view.conversation_body(conversation, self._zone)
-        self._dialogue.value = kit.fold("The whole conversation", whole, open=len(conversation.traces) > 1)
+        opened = len(conversation.traces) > 1 or conversation.disputed
+        self._dialogue.value = kit.fold("The whole conversation", whole, open=opened)
         waits = f'To decide: wb.resume("{trace.id[:8]}", approve=True)' if trace.status == "awaiting_approval" else ""
-        state = {"trace": trace.id, "seen": self._review.seen([trace.id]), "hint": waits, "most": MAX_NOTE}
-        self._review.state = state | {"rating": rated and rated.rating, "note": rated.note if rated else ""}
+        state: dict[str, object] = {"trace": trace.id, "seen": self._review.seen([trace.id]), "hint": waits}
+        said = ", ".join(each.rating + f" by {each.person}" * bool(each.person) for each in ratings)
+        state |= {"rated": bool(ratings), "said": f"Rated {said}" if ratings else "Not rated"}
+        rating, note = self._rating(trace.id)
+        self._review.state = state | {"rating": rating, "note": note, "most": MAX_NOTE}
 
     def _show(self, trace_id: str) -> None:
         with self._reading:
@@ -218,9 +220,8 @@ class Dashboard(Panel):
                     "",
                     kit.notice(str(error), tone="warn") + kit.Markup(self._overview.html),
                 )
-            self.children = (
-                (self._review, self._trace, self._dialogue) if self._trace_id else (self._overview, self._calls)
-            )
+            parts = (self._review, self._trace, self._dialogue) if self._trace_id else (self._overview, self._calls)
+            self.children = (self._behind, *parts)
             self.refresh_static_soon()
 
     def _on_row(self, change: Any) -> None:
@@ -234,34 +235,11 @@ class Dashboard(Panel):
         self.refresh()
         self.refresh_static_soon(PROMPTLY)
 
-    def _rating(self, trace_id: str) -> object:
-        rated = Ratings(self._store).get(trace_id)
-        return rated and (rated.rating, rated.note)
+    def _rating(self, trace_id: str) -> tuple[str | None, str]:
+        """This person's own, with its note."""
+        own = [each for each in Ratings(self._store).of(trace_id) if each.person in ("", current_person())]
+        return (own[-1].rating, own[-1].note) if own else (None, "")
 
     def _rate(self, rating: Any, click: Click) -> None:
         Ratings(self._store).add(click.id, rating, click.text)
         self._on_choice(None)
-
-    def _follow(self, wanted: Callable[[], bool]) -> None:
-        self._stop = threading.Event()
-        _live.append(self._stop)
-        if len(_live) > MAX_LIVE:
-            _live.popleft().set()
-        threading.Thread(target=self._watch, args=(wanted,), name="workbench-dashboard", daemon=True).start()
-
-    def _watch(self, wanted: Callable[[], bool]) -> None:
-        seen, read_at, pause = None, time.monotonic(), POLL_SECONDS
-        while not self._stop.wait(pause) and wanted():
-            began, pause = time.monotonic(), POLL_SECONDS
-            try:
-                version = self._store.changes_seen()
-                if version != seen or began - read_at > _STALE_SECONDS:
-                    self.refresh()
-                    seen, read_at = version, time.monotonic()
-                    pause = max(POLL_SECONDS, _REST * (read_at - began))
-            except Exception:
-                _log.exception("The dashboard stopped updating")
-                break
-        self._overview.html = kit.muted("This dashboard no longer updates. Run its cell again.") + kit.Markup(
-            self._overview.html
-        )

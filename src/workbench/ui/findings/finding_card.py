@@ -7,6 +7,7 @@ from math import isfinite
 
 from workbench.core.finding import GONE, Finding, excerpt, state_of
 from workbench.core.jsontext import Json
+from workbench.core.opinions import Change, Opinions
 from workbench.ui import kit
 from workbench.ui.kit import Cell, Column, Markup, el, join
 from workbench.ui.traces import trace_view
@@ -20,6 +21,7 @@ COLUMNS = (
 STATE_NAMES = {
     "to_review": "To review",
     "unreviewed": "Unreviewed",
+    "disputed": "Disputed",
     "confirmed": "Confirmed",
     "false_positive": "False positive",
     "gone": GONE.capitalize(),
@@ -45,7 +47,7 @@ def cells(finding: Finding) -> list[object]:
     ]
 
 
-def card(finding: Finding, zone: tzinfo, history: Sequence[Json] = ()) -> Markup:
+def card(finding: Finding, zone: tzinfo, history: Sequence[Change] = (), *, blind: bool = False) -> Markup:
     title = kit.headline(
         f"{kit.shorten(finding.subject, 120)}: {words(finding.kind)}",
         kit.shorten(finding.source, 60),
@@ -56,7 +58,7 @@ def card(finding: Finding, zone: tzinfo, history: Sequence[Json] = ()) -> Markup
     if len(finding.evidence) > _MOST_PIECES:
         pieces.append(kit.muted(f"{len(finding.evidence) - _MOST_PIECES:,} more pieces of evidence are in the trace."))
     changes = [
-        el("div", kit.muted(_when(each["at"], zone), " ", each["person"], ": "), _change(each))
+        el("div", kit.muted(_when(each.at, zone), " ", each.person, ": "), _change(each))
         for each in reversed(history[-_MOST_CHANGES:])
     ]
     return el(
@@ -64,20 +66,45 @@ def card(finding: Finding, zone: tzinfo, history: Sequence[Json] = ()) -> Markup
         title,
         el("div", _sightings(finding, zone), cls="wb-muted"),
         kit.prose(finding.summary[:2000]),
-        finding.note and kit.notice(kit.prose(finding.note), tone="neutral"),
+        _opinions(finding, Opinions() if blind else Opinions.of(history)),
         pieces,
         el("div", el("div", "History", cls="wb-label"), changes, cls="wb-piece") if changes else None,
         cls="wb-finding",
     )
 
 
+def _opinions(finding: Finding, said: Opinions) -> Markup:
+    """Who gave which verdict, each with their note; and the finding's note, if it is none of those."""
+    notes = {person: said.notes.get(person, "") for person in said.standing}
+    lines = [
+        el(
+            "div",
+            el("b", person or "Someone"),
+            " settled it: " if person == said.settled_by else ": ",
+            STATE_NAMES[verdict].lower(),
+            notes[person] and kit.prose(notes[person]),
+        )
+        for person, verdict in said.standing.items()
+    ]
+    if finding.note and finding.note not in notes.values():
+        author = next((person for person, note in said.notes.items() if note == finding.note), "")
+        lines.append(el("div", author and el("b", f"{author}'s note"), kit.prose(finding.note)))
+    if said.disputed:
+        return kit.notice(el("div", "People disagree, so it has no verdict until that is settled."), lines, tone="bad")
+    return kit.notice(lines, tone="neutral") if lines else Markup()
+
+
 def _state(finding: Finding) -> Markup:
-    state = state_of(finding.verdict, finding.needs_review)
-    tones: dict[str, kit.Tone] = {"to_review": "warn", "confirmed": "good"}
+    state = state_of(finding.verdict, finding.needs_review, finding.disputed)
+    tones: dict[str, kit.Tone] = {"to_review": "warn", "confirmed": "good", "disputed": "bad"}
     shown = kit.muted("–") if state == "unreviewed" else kit.badge(STATE_NAMES[state], tones.get(state, "neutral"))
     if finding.gone_at is not None:
-        shown = join(shown if finding.verdict else None, el("div", STATE_NAMES["gone"], cls="wb-muted"))
-    return join(shown, finding.note and el("div", kit.shorten(finding.note, 40), cls="wb-muted"))
+        shown = join(
+            shown if finding.verdict or finding.disputed else None, el("div", STATE_NAMES["gone"], cls="wb-muted")
+        )
+    # One line whatever it holds, so that a colleague's verdict does not make the row taller.
+    about = " · ".join(filter(None, [finding.verdict_by, kit.shorten(finding.note, 40)]))
+    return join(shown, about and el("div", about, cls="wb-muted wb-state", title=about))
 
 
 def _sightings(finding: Finding, zone: tzinfo) -> str:
@@ -87,9 +114,11 @@ def _sightings(finding: Finding, zone: tzinfo) -> str:
     return (again if finding.times_seen > 1 else f"Seen once, {first}.") + gone
 
 
-def _change(change: Json) -> str:
-    verdict = STATE_NAMES[change["verdict"]].lower() if change["verdict"] else "no verdict"
-    return f"{verdict}, “{kit.shorten(change['note'], 80)}”" if change["note"] else verdict
+def _change(change: Change) -> str:
+    verdict = STATE_NAMES[change.verdict].lower() if change.verdict else "no verdict"
+    did = {"settle": f"settled as {verdict}", "undo": f"undone, back to {verdict}", "note": "note"}
+    said = did.get(change.deed, verdict)
+    return f"{said}, “{kit.shorten(change.new_note, 80)}”" if change.new_note else said
 
 
 def _when(seconds: float, zone: tzinfo) -> str:

@@ -14,7 +14,7 @@ from typing import TYPE_CHECKING, Any, ClassVar
 import traitlets
 
 from workbench.core.errors import UsageError, WorkbenchError
-from workbench.core.finding import Verdict
+from workbench.core.finding import Finding, Verdict
 from workbench.core.rates import counted
 from workbench.store.database import Store
 from workbench.store.finding_pages import FindingPages
@@ -29,8 +29,9 @@ from workbench.ui.findings.finding_overview import BARS, Overview
 from workbench.ui.traces import trace_view
 from workbench.ui.widgets import typed_names
 from workbench.ui.widgets.actions import CHANGED, Action, Click
-from workbench.ui.widgets.paged import PagedTable
+from workbench.ui.widgets.follower import Follower
 from workbench.ui.widgets.paging import PageRow, Query
+from workbench.ui.widgets.shared_table import SharedTable
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -41,6 +42,7 @@ STATIC_ROWS = 20
 COUNTED_AT_ONCE = 2000
 #: A download travels through the kernel's connection, and is made while the kernel does nothing else.
 MAX_DOWNLOAD = 20_000
+_COUNT_WAIT_SECONDS = 1.0
 _DOWNLOADS = {"CSV": ".csv", "Excel": ".xlsx", "Markdown": ".md"}
 _VERBS = {"confirmed": "Confirmed", "false_positive": "Dismissed", None: "Reopened"}
 
@@ -48,7 +50,7 @@ _VERBS = {"confirmed": "Confirmed", "false_positive": "Dismissed", None: "Reopen
 class StoredFindings:
     """The rows of a period, and perhaps of one server or tool."""
 
-    columns = finding_card.COLUMNS
+    columns: tuple[kit.Column, ...] = finding_card.COLUMNS
 
     def __init__(
         self, store: Store, zone: tzinfo, since: float | None, until: float | None, server: str | None
@@ -68,14 +70,15 @@ class StoredFindings:
 
     def rows(self, query: Query, offset: int, limit: int) -> tuple[list[PageRow], int]:
         selection = self.selection(query)
-        page = self.pages.page(selection, offset, limit)
+        return self.rows_of(self.pages.page(selection, offset, limit)), self.pages.count(selection)
+
+    def rows_of(self, page: Sequence[Finding]) -> list[PageRow]:
         history = Verdicts(self._store).history([each.id for each in page])
         cards = (finding_card.card(each, self._zone, history.get(each.id, ())) for each in page)
-        rows = [
-            PageRow(each.id, finding_card.cells(each), card, {"note": each.note})
+        return [
+            PageRow(each.id, finding_card.cells(each), card, {"note": each.note, "disputed": each.disputed})
             for each, card in zip(page, cards, strict=True)
         ]
-        return rows, self.pages.count(selection)
 
     def detail(self, row_id: str) -> None:
         """Each row comes with its evidence, so that moving through them waits for nothing."""
@@ -84,13 +87,16 @@ class StoredFindings:
         return findings_frame(self.pages.page(self.selection(query)))
 
 
-class FindingExplorer(PagedTable):
+class FindingExplorer(Follower, SharedTable):
     """Review findings. ``to_frame()`` and ``export(path)`` give the ticked ones, else all that pass the filters."""
 
     script = "finding-explorer.js"
-    styles: ClassVar[tuple[str, ...]] = (*PagedTable.styles, *trace_view.STYLES, "findings.css")
+    styles: ClassVar[tuple[str, ...]] = (*SharedTable.styles, *trace_view.STYLES, "findings.css")
     source: StoredFindings
+    _source_type = StoredFindings
 
+    #: It is a queue, and shows nothing of what others said.
+    blind = traitlets.Bool(False).tag(sync=True)
     overview = traitlets.Unicode().tag(sync=True)
     thresholds: Any = traitlets.List().tag(sync=True)
     #: Every finding that passes the filters is ticked, and not only those of the page.
@@ -113,26 +119,30 @@ class FindingExplorer(PagedTable):
         self._done: list[int] = []
         self._counter: threading.Thread | None = None
         self._stale = False
-        source, wanted, unknown = StoredFindings(store, zone, since, until, server), dict(filters or {}), []
+        source, wanted, unknown = self._source_type(store, zone, since, until, server), dict(filters or {}), []
         for name in [name for name in ("kind", "subject", "source") if name in wanted]:
             known = source.pages.tally(name, Selection())
             wanted[name] = typed_names.meant(wanted[name], known)
             unknown.append(typed_names.unknown(f"No finding has the {name}", wanted[name], known))
         options: dict[str, Any] = {"noun": "finding", "placeholder": "Search findings and notes", "expandable": False}
         options["warning"] = " ".join(filter(None, unknown))
+        options |= self._first_traits(source, wanted)
         actions = [
             Action("Confirm", partial(self._judge, "confirmed"), "c", moves_on=True),
             Action("False positive", partial(self._judge, "false_positive"), "f", moves_on=True),
             Action("Reopen", partial(self._judge, None), "r", button=False),
-            Action("Note", self._annotate, button=False),
+            Action("Note", self._annotate, button=False, checked=False),
             Action("Undo", self._undo, button=False),
             Action("Open trace", self._open_trace, button=False, checked=False),
-            Action("Refresh", lambda _: "Up to date.", button=False),
-            *(Action(label, partial(self._download, suffix), button=False) for label, suffix in _DOWNLOADS.items()),
+            Action("More" if options.get("blind") else "Refresh", self._refresh, button=False),
         ]
-        super().__init__(
-            source, page_size=PAGE_SIZE, query={"filters": wanted}, actions=actions, state=self._verdict, **options
-        )
+        if not options.get("blind"):
+            actions += [
+                Action("Settle as confirmed", partial(self._settle, "confirmed"), "C", button=False),
+                Action("Settle as false positive", partial(self._settle, "false_positive"), "F", button=False),
+                *(Action(label, partial(self._download, end), button=False) for label, end in _DOWNLOADS.items()),
+            ]
+        super().__init__(source, page_size=PAGE_SIZE, actions=actions, state=self._verdict, **options)
         self.observe(lambda _: setattr(self, "warning", ""), "query")
         self._count()
 
@@ -154,6 +164,22 @@ class FindingExplorer(PagedTable):
         super().refresh()
         self._count()
 
+    def catch_up(self) -> None:
+        self.refresh_in_place()
+        self._count()
+        # The time that counting takes must set the pace of following.
+        if counter := self._counter:
+            counter.join(_COUNT_WAIT_SECONDS)
+
+    def say_behind(self, why: str) -> None:
+        self.warning = why
+
+    def _first_traits(self, source: Any, filters: Mapping[str, str]) -> dict[str, Any]:
+        return {"query": {"filters": filters}}
+
+    def _rows_again(self, ids: Sequence[str]) -> list[PageRow]:
+        return [] if self.blind else self.source.rows_of(Findings(self._store).among(ids))
+
     def static(self) -> kit.Markup:
         return kit.el("div", kit.Markup(self.overview), super().static(), cls="wb-findings")
 
@@ -166,18 +192,18 @@ class FindingExplorer(PagedTable):
             if self._counter:
                 return
             if self.source.pages.count(Selection()) <= COUNTED_AT_ONCE:
-                self._catch_up()
+                self._count_all()
             else:
-                self._counter = self._after_first_paint(self._catch_up)
+                self._counter = self._after_first_paint(self._count_all)
 
-    def _catch_up(self) -> None:
+    def _count_all(self) -> None:
         """Count until no change is left uncounted. A burst of clicks is counted twice at most."""
         try:
             while self._take_stale():
                 selection = replace(self.source.selection(self._query()), sort=None, descending=False)
                 overview = self.source.overview = Overview.of(self.source.pages, selection)
                 self.overview, self.thresholds = str(overview.html()), overview.thresholds()
-                super().refresh()
+                self.refresh_in_place()
         except WorkbenchError as error:
             self._counter = None
             self.overview = str(kit.notice(str(error), tone="bad"))
@@ -189,7 +215,7 @@ class FindingExplorer(PagedTable):
             return stale
 
     def _verdict(self, finding_id: str) -> object:
-        return [each.verdict for each in Findings(self._store).among([finding_id])]
+        return [(each.verdict, each.verdict_by) for each in Findings(self._store).among([finding_id])]
 
     def _targets(self, click: Click) -> list[str]:
         """The findings to change. ``all`` is the number that passed the filters when every one was ticked."""
@@ -205,7 +231,20 @@ class FindingExplorer(PagedTable):
     def _judge(self, verdict: Verdict | None, click: Click) -> str:
         ids = self._targets(click)
         self._done.append(Verdicts(self._store).label(ids, verdict, click.values.get("note")))
+        return " ".join(filter(None, [self._said(verdict, ids), Verdicts(self._store).caveat(ids, verdict)]))
+
+    def _said(self, verdict: Verdict | None, ids: Sequence[str]) -> str:
         return f"{_VERBS[verdict]} {counted(len(ids), 'finding')}."
+
+    def _settle(self, verdict: Verdict, click: Click) -> str:
+        ids = self._targets(click)
+        if not all(each.disputed for each in Verdicts(self._store).opinions(ids).values()):
+            raise UsageError("Nothing was done: only what is disputed can be settled. The keys c and f give a verdict.")
+        self._done.append(Verdicts(self._store).settle(ids, verdict, click.values.get("note")))
+        return f"Settled {counted(len(ids), 'finding')}: {kit.term(verdict)}."
+
+    def _refresh(self, _: Click) -> str:
+        return "Up to date."
 
     def _annotate(self, click: Click) -> str:
         ids = self._targets(click)

@@ -44,11 +44,13 @@ class Overview:
         waiting, among = states.get("to_review", 0), counted(total, "matching finding" if narrowed else "finding")
         among += f" from {server}" if server else ""
         title = f"{waiting:,} of {among} need{'s' * (waiting == 1)} review" if waiting else f"{among}, none to review"
+        title += f"; {states['disputed']:,} disputed" if "disputed" in states else ""
         sample = trace_view.origin_badge("sample") if self.has_samples else None
         tabs = [self._choice("state", "", "All ", el("b", f"{total:,}"), cls="wb-tab")]
         tabs += [
             self._choice("state", state, STATE_NAMES[state], " ", el("b", f"{states.get(state, 0):,}"), cls="wb-tab")
             for state in STATES
+            if state != "disputed" or state in states or self.selection.filters.get("state") == state
         ]
         head = el("div", kit.headline(title, badges=sample), el("div", tabs, cls="wb-tabs"), cls="wb-row wb-spread")
         return join(head, el("div", map(self._facet, _FACETS), self._by_day(), cls="wb-facets wb-rich"))

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import threading
 from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 from pathlib import Path
@@ -18,9 +19,10 @@ from workbench.ui.kit import Markup, el, join
 from workbench.ui.problems.problem_view import STYLES, problem_body
 from workbench.ui.problems.problems_view import COLUMNS, conclusion, problem_table, row_of
 from workbench.ui.widgets.actions import Action, Buttons, Click
+from workbench.ui.widgets.follower import Follower
 from workbench.ui.widgets.live import Panel
-from workbench.ui.widgets.paged import PagedTable
 from workbench.ui.widgets.paging import PageRow, Query
+from workbench.ui.widgets.shared_table import SharedTable
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -40,7 +42,10 @@ class _Source:
         return [PageRow(each.id, row_of(each)) for each in matching[offset : offset + limit]], len(matching)
 
     def detail(self, row_id: str) -> object:
-        return problem_body(self.problems[row_id])
+        return problem_body(self.problems[row_id]) if self.among([row_id]) else "This problem is no longer listed."
+
+    def among(self, ids: Sequence[str]) -> list[Problem]:
+        return [each for each in (*self.problems, *self.problems.notes) if each.id in ids]
 
     def frame(self, query: Query) -> pd.DataFrame:
         order = {each.id: place for place, each in enumerate(self.matching(query))}
@@ -59,9 +64,12 @@ class _Source:
         return found
 
 
-class _Table(PagedTable):
-    styles = (*PagedTable.styles, *STYLES)
+class _Table(SharedTable):
+    styles = (*SharedTable.styles, *STYLES)
     source: _Source
+
+    def _rows_again(self, ids: Sequence[str]) -> list[PageRow]:
+        return [PageRow(each.id, row_of(each)) for each in self.source.among(ids)]
 
     def static(self) -> Markup:
         query = self._query()
@@ -70,12 +78,12 @@ class _Table(PagedTable):
         return join(self.header, only, problem_table(self.source.problems, shown))
 
 
-class ProblemExplorer(Panel):
+class ProblemExplorer(Follower, Panel):
     """Read, mark, merge, rename and annotate problems, and turn one into cases or a bug report in ``folder``."""
 
     def __init__(self, read: Callable[[], Problems], person: str, folder: Path) -> None:
         self._read, self._person, self._folder = read, person, folder
-        self._source = _Source(read())
+        self._source, self._reading = _Source(read()), threading.Lock()
         actions = [
             Action("Fixed", partial(self._mark, "fixed"), key="f", tone="good"),
             Action("Ignore", partial(self._mark, "ignored"), key="i"),
@@ -108,6 +116,14 @@ class ProblemExplorer(Panel):
     def __repr__(self) -> str:
         return repr(self.problems)
 
+    def catch_up(self) -> None:
+        self._reload()
+        self.table.refresh_in_place()
+        self.children = (self.table, *[self.buttons] * bool(self._source.matching(Query())))
+
+    def say_behind(self, why: str) -> None:
+        self.table.warning = why
+
     def _state(self, key: str) -> object:
         return ProblemRecords(self.problems.scope.store).latest_mark(key)
 
@@ -115,9 +131,11 @@ class ProblemExplorer(Panel):
         self.buttons.show(self.table.cursor or None)
 
     def _reload(self) -> None:
-        self._source.problems = self._read()
-        self.table.header = conclusion(self.problems)
-        self._follow()
+        # One at a time, or an older reading could be shown last.
+        with self._reading:
+            self._source.problems = self._read()
+            self.table.header = conclusion(self.problems)
+            self._follow()
 
     def _chosen(self, click: Click) -> list[Problem]:
         if not click.ids:

@@ -56,7 +56,7 @@ def row_of(problem: Problem) -> list[object]:
     rated = problem.failed + problem.succeeded
     return [
         title_line(problem),
-        status_badge(problem),
+        join(status_badge(problem), problem.marked_by and el("div", problem.marked_by, cls="wb-muted wb-who")),
         Cell(join(f"{problem.count:,} ", kit.muted(f"({percent(problem.share)})")), problem.count),
         Cell(f"{problem.failed:,}", problem.failed) if rated else Cell(kit.muted("?"), -1),
         trend_line(problem),

@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+import threading
 from datetime import tzinfo
 from functools import partial
 from typing import Any
 
 import traitlets
 
+from workbench.core.jsontext import Json
 from workbench.core.rates import counted
 from workbench.problems.problem import ENGLISH
 from workbench.problems.review import Review
@@ -15,20 +17,24 @@ from workbench.problems.success_rate import Sample
 from workbench.ui import kit
 from workbench.ui.kit import Markup, el, join
 from workbench.ui.problems.problem_view import STYLES
-from workbench.ui.traces.conversation_view import agent_name, dialogue
+from workbench.ui.traces.conversation_view import agent_name, dialogue, disagreement
 from workbench.ui.widgets.actions import Acting, Action, Click
+from workbench.ui.widgets.follower import Follower
 
 
-class Reviewer(Acting):
+class Reviewer(Follower, Acting):
     """Shows one conversation at a time, without what other raters said of it. ``sample`` is the estimate so far."""
 
     script = "reviewer.js"
     styles = STYLES
     #: The ``header``, the conversation as ``seen`` and ``html``, and this person's earlier ``note`` and ``wrong`` step.
     shown: Any = traitlets.Dict().tag(sync=True)
+    warning = traitlets.Unicode().tag(sync=True)
 
     def __init__(self, review: Review, zone: tzinfo) -> None:
         self._review, self._zone = review, zone
+        self._left = 0
+        self._drawing = threading.RLock()
         super().__init__(self._actions(), self._turn)
         self._redraw()
 
@@ -40,6 +46,19 @@ class Reviewer(Acting):
     def static(self) -> Markup:
         return self._header()
 
+    def catch_up(self) -> None:
+        self._redraw()
+
+    def say_behind(self, why: str) -> None:
+        self.warning = why
+
+    def _give_back(self) -> None:
+        self._review.close()
+
+    def _take(self, message: Json) -> threading.Thread | None:
+        with self._drawing:
+            return super()._take(message)
+
     def _actions(self) -> list[Action]:
         more = self._review.current is not None
         return [
@@ -47,10 +66,11 @@ class Reviewer(Acting):
             Action("Bad", partial(self._rate, False), key="b", tone="bad", enabled=more),
             Action("Skip", partial(self._rate, None), key="s", enabled=more),
             Action("Back", lambda _: self._review.back(), key="u", enabled=self._review.place > 0),
+            Action("More", lambda _: self._review.take_next(), enabled=not more and self._left > 0),
         ]
 
     def _turn(self, _: str) -> object:
-        return self._review.queue[self._review.place : self._review.place + 1], self._review.place
+        return self._review.handed[self._review.place : self._review.place + 1], self._review.place
 
     def _drawn(self, ids: Any) -> dict[str, str]:
         return dict(self.shown["seen"])
@@ -60,25 +80,38 @@ class Reviewer(Acting):
         self._review.rate(success, click.text, (str(wrong[0]), int(wrong[1])) if wrong else None)
 
     def _header(self) -> Markup:
-        review = self._review
-        left = len(review.queue) - review.place
-        if not review.drawn:
-            about = "These were picked, so their ratings stay out of the success rate."
-            return kit.headline(f"{review.place:,} of {counted(len(review.queue), 'conversation')} reviewed", about)
+        review, left = self._review, self._left
+        held = review.with_others()
+        others = f"{held:,} with colleagues" if held else None
+        if review.kind == "disputed":
+            title = f"{counted(left, 'disagreement')} to settle" if left else "Nothing is left to settle"
+            return kit.headline(
+                title, "Your rating overrules the others', which stay on record." if left else None, others
+            )
+        if review.kind == "picked":
+            title = f"{review.place:,} of {counted(review.place + left, 'conversation')} reviewed"
+            return kit.headline(title, "These were picked, so their ratings stay out of the success rate.", others)
         sample = review.sample
         title = sample.sentence(ENGLISH).rstrip(".") if sample else "Rate a random sample of conversations"
         more = f"{left:,} left. Stop when the range is narrow enough." if left else "None is left to rate."
-        return kit.headline(title, more)
+        return kit.headline(title, more, others, f"rating as {review.person}")
 
     def _redraw(self) -> None:
+        with self._drawing:
+            self._draw()
+
+    def _draw(self) -> None:
         conversation, html = self._review.current, Markup()
-        said = conversation and self._review.own_word(conversation.id)
+        settling = self._review.kind == "disputed"
+        said = None if settling or not conversation else self._review.own_word(conversation.id)
+        self._left = len(self._review.handed) - self._review.place + len(self._review.waiting())
         if conversation:
             labels = conversation.agent and agent_name(conversation.agent, conversation.version)
             about = [labels, kit.moment(conversation.started_at, self._zone), kit.shorten(conversation.id, 40)]
             html = join(
                 el("div", kit.muted(" · ".join(filter(None, about)))),
                 said and kit.notice(f"You rated this one {'good' if said.success else 'bad'}."),
+                settling and disagreement(conversation, advice=False),
                 conversation.system and kit.fold("System text", kit.prose(conversation.system[:20_000])),
                 dialogue(conversation, self._zone, marked=(None, None)),
             )

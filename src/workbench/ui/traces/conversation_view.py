@@ -63,7 +63,21 @@ def conversation_header(conversation: Conversation, zone: tzinfo | None = None, 
         bool(conversation.metadata)
         and kit.fold(say("Other fields", "其他字段"), kit.json_tree(conversation.metadata, scale=0.5)),
     ]
-    return join(title, [_outcome_line(each, say) for each in conversation.outcomes[-5:]], given)
+    opposed = conversation.opinions if conversation.disputed else []
+    others = [_outcome_line(each, say) for each in conversation.outcomes[-5:] if each not in opposed]
+    return join(title, disagreement(conversation, say), others, given)
+
+
+def disagreement(conversation: Conversation, say: Words = _ENGLISH, *, advice: bool = True) -> Markup:
+    """What each person said, if they disagree."""
+    if not conversation.disputed:
+        return Markup()
+    how = say(
+        " The latest counts until someone settles it, in %problems --disputed.",
+        "在 %problems --disputed 中裁定之前，以最新的结果为准。",
+    )
+    lines = [_outcome_line(each, say) for each in conversation.opinions]
+    return kit.notice(el("b", say("People disagree.", "评审意见不一致。")), how * advice, lines, tone="warn")
 
 
 def dialogue(
@@ -102,6 +116,8 @@ def _outcome_line(outcome: Outcome, say: Words) -> Markup:
         who = say(f"the imported record ({who})", f"导入的记录（{who}）")
     verdict = say("Succeeded", "成功") if outcome.success else say("Failed", "失败")
     said = say(f"{verdict}, according to {who}.", f"{verdict}，依据：{who}。")
+    if outcome.settles:
+        said = say(f"{verdict}, as settled by {who}.", f"{verdict}，由 {who} 裁定。")
     return el("div", kit.muted(said), " ", kit.shorten(outcome.note, 600))
 
 

@@ -171,6 +171,7 @@ def step_detail(step: Step, *, scale: float = 1.0, zone: tzinfo | None = None) -
     why = kit.term(step.error_kind or "")
     about = join("trace ", kit.code(step.trace_id[:8]), f" · step {step.step} · {kit.moment(step.started_at, zone)} ")
     return join(
+        _decision(step, zone),
         step.error and kit.notice(el("b", why and f"{why.capitalize()}: "), step.error, tone=kit.tone_of(step.status)),
         el(
             "div",
@@ -191,6 +192,14 @@ def progress_line(step: Step) -> Markup:
     done, total = progress.get("progress") or 0, progress.get("total")
     bar = el("span", kit.bar(done / total), cls="wb-progress") if total else None
     return join(bar, f"{done:g} of {total:g}" if total else f"{done:g}", " ", kit.muted(progress.get("message")))
+
+
+def _decision(step: Step, zone: tzinfo | None) -> Markup | None:
+    said = step.detail.get("approval")
+    if not (isinstance(said, dict) and said.get("by")):
+        return None
+    when = isinstance(said.get("at"), float) and f", {kit.moment(said['at'], zone)}"
+    return el("div", "Approved" if said.get("approved") else "Rejected", " by ", el("b", said["by"]), when)
 
 
 def _part(label: str, content: Markup) -> Markup:

@@ -143,6 +143,7 @@ class PagedTable(Acting):
             if offset and not rows:
                 offset = max(total - 1, 0) // size * size
                 rows, total = self.source.rows(query, offset, size)
+            rows, about = self._arranged(rows)
             columns = self.source.columns
             self.columns = [asdict(column) for column in columns]
             seen = self.seen(row.id for row in rows) if self.actions else {}
@@ -162,8 +163,13 @@ class PagedTable(Acting):
                 "offset": offset,
                 "size": size,
                 "total": total,
+                **about,
             }
             self.details = self._details({})
+
+    def _arranged(self, rows: list[PageRow]) -> tuple[list[PageRow], dict[str, Any]]:
+        """The rows to send for this page of the source, and what else its script needs to know."""
+        return rows, {}
 
     def _details(self, known: dict[str, str]) -> dict[str, str]:
         wanted = [row["id"] for row in self.page["rows"] if row["id"] in self.opened and not row["detail"]]

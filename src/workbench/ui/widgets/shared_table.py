@@ -1,0 +1,71 @@
+"""A table that other people change too. While a person is in it, its rows change where they are, and none moves."""
+
+from __future__ import annotations
+
+import threading
+from collections.abc import Sequence
+from typing import Any
+
+from workbench.core.jsontext import Json
+from workbench.ui.widgets.paged import PagedTable
+from workbench.ui.widgets.paging import PageRow, RowSource
+
+
+class SharedTable(PagedTable):
+    """The browser says which rows it holds: those shown, while the pointer or the focus is in it (``hold.js``)."""
+
+    def __init__(self, source: RowSource, **options: Any) -> None:
+        self._held: list[str] = []
+        self._acted: list[str] = []
+        self._unasked = False
+        #: The browser may still show the page before this one.
+        self._sent: tuple[dict[str, PageRow], ...] = ({}, {})
+        super().__init__(source, **options)
+        self.on_msg(lambda _, message, buffers: "held" in message and self.hold(message["held"]))
+        self.on_msg(lambda _, message, buffers: "reorder" in message and self.refresh())
+
+    def hold(self, ids: Sequence[str]) -> None:
+        """Keep these rows in their places; with none, let the rows move again."""
+        with self._lock:
+            self._held = list(ids)
+            if self._held != [row["id"] for row in self.page["rows"]] and (ids or self.page["behind"]):
+                self.refresh_in_place()
+
+    def refresh_in_place(self) -> None:
+        """As ``refresh``, for a change that this person did not ask for."""
+        with self._lock:
+            self._unasked = True
+            try:
+                self._paint()
+            finally:
+                self._unasked = False
+        self.refresh_static_soon()
+
+    def _rows_again(self, ids: Sequence[str]) -> list[PageRow]:
+        """These rows as they are now, although they have left the page. One that is missing is shown as it was."""
+        return []
+
+    def _take(self, message: Json) -> threading.Thread | None:
+        self._acted = list(message["seen"])
+        try:
+            return super()._take(message)
+        finally:
+            self._acted = []
+
+    def _arranged(self, rows: list[PageRow]) -> tuple[list[PageRow], Json]:
+        fresh = {row.id: row for row in rows}
+        kept = self._held if self._unasked else self._still_wanted(fresh)
+        again = self._rows_again([key for key in kept if key not in fresh]) if kept else []
+        known = self._sent[0] | self._sent[1] | {row.id: row for row in again} | fresh
+        shown = {key: known[key] for key in [*kept, *fresh] if key in known}
+        rows = list(shown.values())[: self._page_size]
+        ids = [row.id for row in rows]
+        self._sent = self._sent[1], dict(zip(ids, rows, strict=True))
+        self._held = self._held and ids
+        return rows, {"unasked": self._unasked, "behind": ids != list(fresh)}
+
+    def _still_wanted(self, fresh: dict[str, PageRow]) -> list[str]:
+        """After an action, the rows below it stay: the next key may have been pressed for one of them already."""
+        first = next((place for place, key in enumerate(self._held) if key in self._acted), len(self._held))
+        kept = [key for at, key in enumerate(self._held) if key in fresh or (at > first and key not in self._acted)]
+        return [] if fresh.keys() >= set(kept) else kept
