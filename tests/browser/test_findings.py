@@ -84,7 +84,6 @@ def test_an_analyst_triages_with_the_keyboard_and_takes_the_selection_away(lab):
     expect(view.locator(".wb-trace-of")).to_contain_text("the check behind it")
     assert not lab.errors
 
-    notebook.evaluate("explorer.refresh_static()")
     judged = notebook.evaluate(JUDGED)
 
     # Judging carries on past the end of a page.
@@ -125,5 +124,8 @@ def test_an_analyst_triages_with_the_keyboard_and_takes_the_selection_away(lab):
     expect(view.get_by_role("status")).to_have_text("Dismissed 2 findings.")
     assert unlabelled(view) == []
 
+    # The first explorer has followed what was done in the second.
+    expect(title).to_have_text("9 of 12 matching findings need review")
+    notebook.evaluate("explorer.refresh_static()")
     notebook.reopen(reload=False)
-    expect(notebook.output(1).get_by_text("11 of 12 matching findings need review")).to_be_visible()
+    expect(notebook.output(1).get_by_text("9 of 12 matching findings need review")).to_be_visible()
