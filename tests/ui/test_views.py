@@ -1,12 +1,12 @@
 import pandas as pd
 import pytest
 
-from workbench import WorkbenchError
+from workbench import Workbench, WorkbenchError
 from workbench.core.catalog import Catalog, Tool
-from workbench.core.trace import Step
+from workbench.core.trace import Step, Trace
 from workbench.ui import kit
 from workbench.ui.tools.catalog_view import description
-from workbench.ui.traces.trace_view import step_cells
+from workbench.ui.traces.trace_view import request_line, step_cells, trace_body
 from workbench.ui.widgets.live import Panel
 from workbench.ui.widgets.paged import PagedTable
 from workbench.ui.widgets.paging import FrameSource
@@ -62,3 +62,23 @@ def test_a_wrapped_sentence_is_joined_and_a_list_of_arguments_is_not():
     long = "Count the units of a product that are left in the warehouse, in any size"
     shown = description(Tool("shop", "stock", f"{long}\nor colour.\n{long}\nsku: its code"))
     assert "any size or colour.\nCount" in shown and "any size\nsku: its code" in shown
+
+
+def test_an_imported_answer_is_drawn_as_markdown_with_no_made_up_timeline(tmp_path):
+    call = {"id": "c", "type": "function", "function": {"name": "find", "arguments": "{}"}}
+    messages = [
+        {"role": "user", "content": "Where is it?"},
+        {"role": "assistant", "content": None, "tool_calls": [call]},
+        {"role": "tool", "tool_call_id": "c", "content": "on  its  way,  " * 20},
+        {"role": "assistant", "content": "It is **late**."},
+    ]
+    with Workbench(tmp_path) as wb:
+        wb.import_traces([{"messages": messages}])
+        body = trace_body(wb.trace())
+    assert "<strong>late</strong>" in body and "wb-track" not in body and "no text" in body
+    assert kit.preview("on   its   way   " * 20).endswith("…")
+
+
+def test_a_skills_input_is_not_shown_as_json():
+    trace = Trace("t" * 32, "skill", 0, 'brief {"topic":"a\\nb"}', skill="brief")
+    assert request_line(trace, 200) == "brief (topic: a b)"

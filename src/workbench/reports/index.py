@@ -36,8 +36,8 @@ def write_index(store: Store, folder: Path, zone: tzinfo, locks: Path) -> None:
                 kit.join(el("span", run.period, style="white-space:nowrap"), not run.complete and kit.muted(" so far")),
                 run.language,
                 kit.status("ok" if run.ok else "failed"),
-                kit.shorten(run.summary, 260),
-                kit.moment(run.at, zone)[:16],
+                kit.shorten(run.summary.strip().partition("\n")[0], 260),
+                el("span", kit.moment(run.at, zone)[:16], style="white-space:nowrap"),
             ]
             for run in runs
         ]

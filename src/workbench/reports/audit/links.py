@@ -13,7 +13,7 @@ from workbench.store.database import Store
 from workbench.store.traces import Traces
 from workbench.ui import kit
 from workbench.ui.traces.conversation_view import Place, conversation_body
-from workbench.ui.traces.trace_view import trace_body
+from workbench.ui.traces.trace_view import request_line, trace_body
 
 MOST_TRACES = 80
 #: With plotly.js, this keeps the page under 10 MB.
@@ -69,7 +69,7 @@ class Links:
             except UsageError:
                 return None
             if len(trace.steps) <= _MOST_STEPS:
-                self._append(trace_id, trace_id[:8], trace.request or trace.skill or "", trace_body(trace, self._zone))
+                self._append(trace_id, trace_id[:8], request_line(trace, 180), trace_body(trace, self._zone))
         return self._anchors.get(trace_id)
 
     def _append(self, key: str, record_id: str, about: str, body: kit.Markup) -> None:

@@ -109,7 +109,7 @@ def usage(week: Week) -> Section:
         ),
         failures and [el("h3", say("The commonest failures", "最常见的失败")), failures],
         el("h3", say("By tool", "按工具")),
-        bool(len(before)) and el("p", kit.muted(say(f"“Was” is {week.last}.", f"“此前”指{week.last}。"))),
+        bool(len(before)) and el("p", kit.muted(say(f"Compared with {week.last}.", f"与{week.last}相比。"))),
         _tool_table(week, now[:_OPEN_TOOLS], before),
         bool(rest := len(now[_OPEN_TOOLS:]))
         and kit.fold(

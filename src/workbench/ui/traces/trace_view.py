@@ -4,11 +4,13 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import replace
 from datetime import tzinfo
 
 from workbench.core import clock
 from workbench.core.display import static_html
+from workbench.core.jsontext import loads
 from workbench.core.rates import counted
 from workbench.core.trace import CALL_KINDS, Step, Trace
 from workbench.ui import kit
@@ -20,12 +22,12 @@ STATIC_STEPS = 200
 #: The columns that follow a step's number or time.
 STEP_CELLS = (
     Column("status", "Status", "92px"),
-    Column("tool", "Tool", "27%"),
+    Column("tool", "Tool", "24%"),
     Column("arguments", "Arguments", sortable=False),
     Column("result", "Result", sortable=False),
     Column("duration_ms", "Duration", "82px", number=True),
 )
-TRACE_COLUMNS = (Column("step", "#", "54px"), *STEP_CELLS, Column("started_at", "Timeline", "11%"))
+TRACE_COLUMNS = (Column("step", "#", "54px"), *STEP_CELLS, Column("started_at", "Timeline", "88px"))
 
 _KIND_TAGS = {"read_resource": "read", "get_prompt": "prompt", "model": "model", "skill": "skill", "note": "note"}
 
@@ -59,7 +61,7 @@ def trace_header(trace: Trace, zone: tzinfo | None = None) -> Markup:
     failed = sum(step.status == "failed" for step in calls)
     model = "local (rules, no language model)" if trace.model == "local" else trace.model
     title = kit.headline(
-        kit.shorten(trace.request or trace.skill or "Trace", 200),
+        request_line(trace, 200) or "Trace",
         counted(len(calls), "call") + (f", {failed} failed" if failed else ""),
         trace.ended_at and kit.duration((trace.ended_at - trace.started_at) * 1000),
         trace.skill and f"skill {trace.skill}",
@@ -70,10 +72,22 @@ def trace_header(trace: Trace, zone: tzinfo | None = None) -> Markup:
         badges=[kit.status(trace.status), " ", origin_badge(trace.origin)],
     )
     # A model writes Markdown; any other answer holds tools' text, whose asterisks mean nothing.
-    written = kit.markdown if trace.model not in (None, "local") or "provenance" in trace.detail else kit.prose
-    answer = trace.answer and kit.notice(written(trace.answer[:50_000]), tone=kit.tone_of(trace.status))
+    by_model = trace.model != "local" and (trace.model or any(step.kind == "model" for step in trace.steps))
+    written = kit.markdown if by_model or "provenance" in trace.detail else kit.prose
+    # A run that ended has not thereby succeeded, so its answer is not green.
+    tone = "neutral" if trace.status == "completed" else kit.tone_of(trace.status)
+    answer = trace.answer and kit.notice(el("div", written(trace.answer[:50_000]), cls="wb-answer"), tone=tone)
     result = trace.result is not None and kit.fold("Result", kit.value_view(trace.result))
     return join(title, answer, _sources(trace), result)
+
+
+def request_line(trace: Trace, most: int) -> str:
+    """What was asked. A skill's input is stored as JSON after its name, and reads better without the punctuation."""
+    if trace.skill and trace.request.startswith(f"{trace.skill} {{"):
+        with suppress(ValueError):
+            given = kit.preview(loads(trace.request[len(trace.skill) :]), most // 2)
+            return f"{trace.skill} ({given})" if given else trace.skill
+    return kit.shorten(trace.request or trace.skill or "", most)
 
 
 def _sources(trace: Trace) -> Markup | None:
@@ -123,7 +137,9 @@ def time_span(trace: Trace) -> tuple[float, float]:
 def trace_cells(step: Step, depth: int, span: tuple[float, float]) -> list[object]:
     """A row of ``TRACE_COLUMNS``."""
     start, seconds = span
-    bar = duration_bar(step, elapsed_ms(step) / 1000 / seconds, (step.started_at - start) / seconds)
+    # A log with no times has its steps in order, at made-up moments.
+    timed = step.duration_ms is not None or step.status in ("running", "waiting")
+    bar = duration_bar(step, elapsed_ms(step) / 1000 / seconds, (step.started_at - start) / seconds) if timed else ""
     return [Cell(kit.muted(step.step), step.step), *step_cells(step, depth), Cell(bar, step.started_at)]
 
 
@@ -151,7 +167,7 @@ def step_cells(step: Step, depth: int = 0) -> list[object]:
         Cell(name, step.tool or ""),
         kit.code(kit.preview(step.arguments)),
         join(retries, _outcome(step)),
-        Cell(kit.duration(step.duration_ms), step.duration_ms),
+        Cell("" if step.kind == "note" else kit.duration(step.duration_ms), step.duration_ms),
     ]
 
 
@@ -219,6 +235,9 @@ def _outcome(step: Step) -> Markup:
         return el("span", kit.shorten(step.error), cls=f"wb-toned wb-{tone}", title=why or None)
     if step.status == "running" and (progress := progress_line(step)):
         return progress
+    if step.kind == "model" and step.ok and not step.result:
+        calls = step.detail.get("calls")
+        return kit.muted(f"chose {kit.preview(calls).strip('[]')}" if calls else "no text")
     if step.kind in ("model", "note") and isinstance(step.result, str):
         # While a model writes, its latest words are the news.
         streaming = step.status == "running" and len(step.result) > 40
