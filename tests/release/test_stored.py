@@ -183,3 +183,30 @@ def test_a_store_of_format_2_opens_whole(tmp_path):
         assert shop["metadata"][0]["channel"] == "web"
         assert wb.problems().to_frame()[["tool", "status"]].to_numpy().tolist() == [["refund_order", "fixed"]]
         assert wb.findings()["verdict"].tolist() == ["confirmed"]
+
+
+@pytest.mark.parametrize("source", ["0.1/state", "stores/2"])
+def test_verdicts_of_formats_1_and_2_stand_as_they_stood_and_keep_their_names(source, tmp_path, monkeypatch):
+    shutil.copytree(Path(__file__).parent / source, tmp_path / ".workbench")
+    with closing(sqlite3.connect(tmp_path / ".workbench/store.db")) as old, old:
+        ((key, first, note),) = old.execute("SELECT finding_id, person, note FROM verdicts").fetchall()
+        # Then, a verdict replaced whoever's came before, and a note carried the verdict that stood.
+        later = [
+            (2, key, "false_positive", note, 2e9, "bob", "confirmed", note),
+            (3, key, "false_positive", "A toy.", 2e9, "cat", "false_positive", note),
+        ]
+        old.executemany("INSERT INTO verdicts VALUES (?, ?, ?, ?, ?, ?, ?, ?)", later)
+        old.execute("UPDATE findings SET verdict = 'false_positive', note = 'A toy.'")
+    with Workbench(tmp_path) as wb:
+        columns = ["verdict", "note", "verdict_by", "disputed"]
+        assert wb.findings()[columns].to_numpy().tolist() == [["false_positive", "A toy.", "bob", False]]
+        assert wb.verdicts()[["person", "verdict", "change"]].to_numpy().tolist() == [
+            [first, "confirmed", "verdict"],
+            ["bob", "false_positive", "verdict"],
+            ["cat", "false_positive", "note"],
+        ]
+        monkeypatch.setenv("WORKBENCH_USER", "dan")
+        wb.label(key, "confirmed")
+        assert wb.disagreements()["said"].tolist() == [{"bob": "false_positive", "dan": "confirmed"}]
+        wb.label(key, None)
+        assert wb.findings()[columns].to_numpy().tolist() == [["false_positive", "A toy.", "bob", False]]

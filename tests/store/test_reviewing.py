@@ -18,6 +18,7 @@ from workbench.store.findings import Findings
 from workbench.store.ratings import Ratings
 from workbench.store.review_queue import ReviewQueue
 from workbench.store.verdicts import Verdicts
+from workbench.ui.traces.trace_view import step_detail
 
 _numbers = count()
 
@@ -184,6 +185,33 @@ def test_ratings_and_problem_statuses_name_who(wb, be):
     wb.mark_problem(wb.problems()[0], "fixed")
     assert wb.problems().to_frame()["marked_by"].tolist() == ["bob@example.com"]
     assert "bob@example.com" in wb.explore_problems().table.page["rows"][0]["html"]
+
+
+def test_a_label_names_who_and_only_they_undo_it(wb, be, tmp_path):
+    wb.import_traces([refunded()])
+    trace = wb.traces()["id"][0]
+    be("ann")
+    hers = wb.label_traces(tmp_path / "ann.csv")
+    be("bob")
+    wb.label_traces(tmp_path / "bob.csv").table.press("Confirm", trace)
+    be("ann")
+    hers.catch_up()
+    assert hers.to_frame()[["state", "by"]].to_numpy().tolist() == [["to label", "bob: refund_order"]]
+    assert "That label is bob's" in hers.table.press("Undo", trace)["text"]
+    hers.table.press("No tool", trace)
+    assert hers.to_frame()["by"].tolist() == ["ann"]
+
+
+def test_an_approval_names_who_gave_it(bench, be):
+    be("ann")
+    wb = bench(toml='[tools."kit.echo"]\napproval = "always"')
+    waiting = wb.ask('echo the text "one"')
+    be("bob@example.com")
+    wb.resume(waiting, approve=True)
+    (step,) = [each for each in wb.trace(waiting.id).steps if "approval" in each.detail]
+    assert step.detail["approval"]["by"] == "bob@example.com" and wb.verify().ok
+    assert "Approved by <b>bob@example.com</b>" in step_detail(step)
+    assert "bob@example.com" in wb.audit().section("approvals").html
 
 
 def test_agreement_covers_findings_and_takes_chance_within_each_kind(wb, be):

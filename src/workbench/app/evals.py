@@ -60,8 +60,9 @@ def draft_table(services: Services, path: PathLike, tools: CatalogSource | None)
 
 
 def labeller(services: Services, path: PathLike, since: Moment | None, until: Moment | None) -> Labeller:
+    from workbench.app.views import following
     from workbench.evals.trace_labels import Labelling
     from workbench.ui.evals.labeller import Labeller
 
     labelling = Labelling(services.store, Path(path).expanduser(), *services.period(since, until))
-    return Labeller(labelling, services.catalog())
+    return following(services, Labeller(labelling, services.catalog()))
