@@ -4,8 +4,10 @@ from __future__ import annotations
 
 import threading
 from collections.abc import Sequence
+from contextlib import suppress
 from typing import Any
 
+from workbench.core.errors import WorkbenchError
 from workbench.core.jsontext import Json
 from workbench.ui.widgets.paged import PagedTable
 from workbench.ui.widgets.paging import PageRow, RowSource
@@ -16,7 +18,8 @@ class SharedTable(PagedTable):
 
     def __init__(self, source: RowSource, **options: Any) -> None:
         self._held: list[str] = []
-        self._acted: list[str] = []
+        #: While an action runs, its rows with their state before it.
+        self._acted: dict[str, str] = {}
         self._unasked = False
         #: The browser may still show the page before this one.
         self._sent: tuple[dict[str, PageRow], ...] = ({}, {})
@@ -46,11 +49,12 @@ class SharedTable(PagedTable):
         return []
 
     def _take(self, message: Json) -> threading.Thread | None:
-        self._acted = list(message["seen"])
+        with suppress(LookupError, WorkbenchError):
+            self._acted = self.seen(key for key in message["seen"] if key in self._held)
         try:
             return super()._take(message)
         finally:
-            self._acted = []
+            self._acted = {}
 
     def _arranged(self, rows: list[PageRow]) -> tuple[list[PageRow], Json]:
         fresh = {row.id: row for row in rows}
@@ -66,6 +70,9 @@ class SharedTable(PagedTable):
 
     def _still_wanted(self, fresh: dict[str, PageRow]) -> list[str]:
         """After an action, the rows below it stay: the next key may have been pressed for one of them already."""
-        first = next((place for place, key in enumerate(self._held) if key in self._acted), len(self._held))
-        kept = [key for at, key in enumerate(self._held) if key in fresh or (at > first and key not in self._acted)]
+        changed = {key for key, state in self.seen(self._acted).items() if state != self._acted[key]}
+        if self._acted and not changed:
+            return self._held
+        first = next((place for place, key in enumerate(self._held) if key in changed), len(self._held))
+        kept = [key for at, key in enumerate(self._held) if key in fresh or (at > first and key not in changed)]
         return [] if fresh.keys() >= set(kept) else kept
