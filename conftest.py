@@ -6,6 +6,8 @@ import tempfile
 
 import pytest
 
+pytest_plugins = ["tests.support.stores"]
+
 # The tests already fill every core, and idle BLAS threads would spin against them.
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 
@@ -25,6 +27,7 @@ _LONGEST = ("browser", "release", "cluster", "notebooks")
 
 def pytest_addoption(parser):
     parser.addoption("--quick", action="store_true", help="Run only the quick tier.")
+    parser.addoption("--store", choices=["postgres"], help="Open every workspace of the test process on this store.")
 
 
 def pytest_ignore_collect(collection_path, config):

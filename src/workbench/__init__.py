@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from workbench.agent.suggestions import Suggestion, Suggestions
     from workbench.app.calls import Status
     from workbench.app.due import Job
+    from workbench.app.store_copy import StoreCopy
     from workbench.app.workbench import Workbench
     from workbench.core.catalog import Catalog, Tool
     from workbench.core.conversation import Conversation, Outcome
@@ -85,6 +86,7 @@ __all__ = [
     "Sign",
     "Status",
     "Step",
+    "StoreCopy",
     "SuccessRate",
     "Suggestion",
     "Suggestions",
@@ -115,6 +117,7 @@ _HOMES = {
     "exchange.exporting": ("Exported",),
     "exchange.receiver.receiver": ("Receiver",),
     "exchange.retention": ("Pruned",),
+    "app.store_copy": ("StoreCopy",),
     "store.backup": ("Backup",),
     "store.chain": ("Verification",),
     "problems.listing": ("Problems",),

@@ -10,6 +10,7 @@ from tests.support.model_server import Say
 from tests.support.servers import depot
 from tests.support.servers.bank import Bank
 from tests.support.servers.launch import until
+from tests.support.stores import BOTH
 from tests.writes import skills
 
 SKILLS = {
@@ -40,6 +41,7 @@ def ledger(home):
     return sorted((home / "ledger").read_text().split()) if (home / "ledger").exists() else []
 
 
+@BOTH
 def test_a_batch_on_workers_equals_one_in_this_process(bench, client, tmp_path):
     rows = pd.DataFrame({"name": [f"p-{number}" for number in range(24)]})
     alone, spread = (
@@ -84,6 +86,26 @@ def test_a_language_model_is_asked_from_the_caller_and_the_run_says_so(bench, cl
     assert any("not from workers" in note for note in run.notes)
 
 
+@pytest.mark.usefixtures("team")
+def test_with_a_shared_store_workers_ask_the_model_under_one_cap(bench, client, server):
+    server.script(lambda _: Say("No tool fits. " * 300))
+    wb = bench({}, f'{server.toml}\n[prices."anthropic:test"]\ninput = 0\noutput = 1000')
+    cases = pd.DataFrame({"request": [f"hello {number}" for number in range(30)], "expected": "none"})
+    tasks = client.run_on_scheduler(lambda dask_scheduler: dask_scheduler.n_tasks)
+
+    def evaluate(cases, **options):
+        return wb.evaluate(cases, {"mail": "Send a message."}, model="anthropic:test", scheduler=client, **options)
+
+    each = evaluate(cases[:1]).metrics["cost"]
+    run = evaluate(cases, max_cost=each * 10, concurrency=2).to_frame()
+    assert 10 <= len(server.requests) - 1 <= 11 and run["correct"].sum() == len(server.requests)
+    assert "cost cap" in run["error"].iloc[-1]
+    assert client.run_on_scheduler(lambda dask_scheduler: dask_scheduler.n_tasks) - tasks == len(server.requests)
+    whole = wb.evaluate(cases[:2], model="anthropic:test", task=True, scheduler=client)
+    assert {each.answer.trace_id for each in whole.results} == set(wb.traces()["id"]) and not whole.notes
+
+
+@BOTH
 def test_killing_a_worker_loses_no_row_and_repeats_no_write(bench, client, tmp_path):
     wb, gate = bench({"depot": depot.entry(tmp_path / "ledger")}, POLICY, SKILLS), tmp_path / "gate"
     rows = pd.DataFrame({"name": [f"k-{number:02}" for number in range(24)], "gate": str(gate)})

@@ -6,7 +6,10 @@ import time
 import pytest
 
 from tests.support.servers.launch import plain, until
+from tests.support.stores import BOTH
 from workbench.core.errors import UsageError
+
+pytestmark = BOTH
 
 
 @pytest.fixture

@@ -13,6 +13,7 @@ import pytest
 from openpyxl import load_workbook
 
 from tests.store.test_faults import writer
+from tests.support.stores import FILE_ONLY
 from workbench import Workbench, WorkbenchError
 
 RELEASED = Path(__file__).parents[1] / "release/0.1"
@@ -29,19 +30,23 @@ def released_in(home):
     return shutil.copytree(RELEASED / "state", home / ".workbench")
 
 
-def test_a_backup_made_during_use_has_all_that_was_acknowledged(tmp_path, cli):
+def test_a_backup_made_during_use_has_all_that_was_acknowledged(tmp_path, cli, monkeypatch):
     with writer(tmp_path / "live", 10**6) as process:
         acknowledged = [process.stdout.readline().strip() for _ in range(50)]
         made = cli("backup", tmp_path / "copy.zip", "--home", tmp_path / "live")
         process.kill()
     assert made.exit_code == 0 and (tmp_path / "copy.zip").stat().st_mode & 0o077 == 0
     assert cli("restore", tmp_path / "copy.zip", "--home", tmp_path / "new").stdout.startswith("Restored.")
-    with Workbench(tmp_path / "new") as restored, Workbench(tmp_path / "live") as live:
+    with Workbench(tmp_path / "live") as live:
+        placeholder = record(live)
+    monkeypatch.undo()
+    with Workbench(tmp_path / "new") as restored:
         steps = restored.steps().query("ok")
         assert set(acknowledged) <= set(steps["trace_id"] + " " + steps["step"].astype(str)) and restored.verify().ok
-        assert record(restored) == record(live) != "for kim@example.com"
+        assert record(restored) == placeholder != "for kim@example.com"
 
 
+@FILE_ONLY
 def test_a_restore_brings_back_the_runs_that_wait_and_loses_nothing(tmp_path):
     released_in(tmp_path)
     with Workbench(tmp_path) as wb:
@@ -56,6 +61,7 @@ def test_a_restore_brings_back_the_runs_that_wait_and_loses_nothing(tmp_path):
         assert wb.verify().digest == digest and wb.approvals()["arguments"].item()["state"] == "planned"
 
 
+@FILE_ONLY
 def test_what_is_no_backup_is_refused_and_no_empty_one_is_made(tmp_path, cli):
     state = released_in(tmp_path)
     assert cli("backup", tmp_path / "good.zip", "--home", tmp_path).exit_code == 0
@@ -72,6 +78,7 @@ def test_what_is_no_backup_is_refused_and_no_empty_one_is_made(tmp_path, cli):
 
 
 @pytest.mark.parametrize("loss", ["cut", "copied"])
+@FILE_ONLY
 def test_a_store_that_has_lost_its_records_is_reported_and_can_be_restored(tmp_path, cli, loss):
     home = tmp_path / "home"
     with Workbench(home) as wb:
@@ -114,6 +121,7 @@ for home in sys.argv[1:]:
 """
 
 
+@FILE_ONLY
 def test_a_full_disk_can_be_read_and_is_written_again_once_it_has_room(tmp_path):
     released_in(tmp_path / "format-1")
     with Workbench(tmp_path / "closed") as wb:
@@ -134,6 +142,7 @@ def test_a_full_disk_can_be_read_and_is_written_again_once_it_has_room(tmp_path)
 
 
 @pytest.mark.parametrize("name", ["steps.xlsx", "steps.csv"])
+@FILE_ONLY
 def test_a_table_is_exported_without_holding_its_rows(tmp_path, name):
     with Workbench(tmp_path) as wb:
         for number in range(100):
@@ -152,6 +161,8 @@ def test_a_table_is_exported_without_holding_its_rows(tmp_path, name):
 READ_ONLY = """
 import os, sys
 from workbench import Workbench
+
+pytestmark = BOTH
 writable, out, *homes = sys.argv[1:]
 for home in (writable, *homes):
     with Workbench(home) as wb:
@@ -161,6 +172,7 @@ for home in (writable, *homes):
 """
 
 
+@FILE_ONLY
 def test_a_read_only_disk_can_be_read_and_exported():
     with tempfile.TemporaryDirectory() as folder:
         homes = [Path(folder, name) for name in ("writable", "format-1", "closed", "killed")]

@@ -7,10 +7,14 @@ from contextlib import closing
 
 import pytest
 
+from tests.support.servers.launch import until
+from tests.support.stores import BOTH, FILE_ONLY
 from workbench import Workbench
 from workbench.core.errors import StoreError
 from workbench.store.chain import linked
 from workbench.store.rows import MAX_VALUE, STEP_FIELDS
+
+pytestmark = BOTH
 
 
 @pytest.fixture
@@ -24,6 +28,7 @@ def wb(tmp_path):
         yield workbench
 
 
+@FILE_ONLY
 def test_the_hash_of_a_row_never_changes():
     row = ("t", 1, 1790000000.25, None, '{"a":"好\\n"}', "\x01\n")
     spelled = '["prev",["t",1,1790000000.25,null,"{\\"a\\":\\"好\\\\n\\"}","\\u0001\\n"]]'
@@ -45,7 +50,6 @@ def test_an_edit_of_any_column_names_its_step(wb, column):
         ("DELETE FROM traces", "the trace is missing"),
         ("UPDATE traces SET answer = 'Fine'", "answer or status was edited"),
         ("UPDATE steps SET link = NULL, result = '1' WHERE step = 1", "step 1: edited"),
-        ("UPDATE steps SET result = x'ff' WHERE step = 1", "step 1: edited"),
         ("UPDATE steps SET step = 4, link = 4 WHERE step = 3", "step 4: added after"),
     ],
 )
@@ -53,6 +57,12 @@ def test_verify_names_what_was_changed(wb, cli, change, said):
     wb.store.query(change)
     ran = cli("verify", "--home", wb.home)
     assert ran.exit_code == 1 and said in ran.output
+
+
+@FILE_ONLY
+def test_bytes_in_place_of_text_are_an_edit(wb):
+    wb.store.query("UPDATE steps SET result = x'ff' WHERE step = 1")
+    assert list(map(str, wb.verify().problems)) == ["trace t, step 1: edited"]
 
 
 def test_a_killed_process_keeps_its_finished_step_and_shows_as_stopped(wb):
@@ -64,11 +74,12 @@ def test_a_killed_process_keeps_its_finished_step_and_shows_as_stopped(wb):
         process.stdout.readline()
         assert wb.trace("k").status == "running" and wb.verify().ok
         process.kill()
-    trace = wb.trace("k")
+    trace = until(lambda: (found := wb.trace("k")).status != "running" and found)
     assert (trace.status, [step.error_kind for step in trace.steps]) == ("stopped", [None, "cancelled"])
     assert wb.verify().ok
 
 
+@FILE_ONLY
 def test_a_newer_store_is_refused_untouched(wb):
     wb.store.query("PRAGMA user_version = 999")
     wb.close()
@@ -78,6 +89,7 @@ def test_a_newer_store_is_refused_untouched(wb):
     assert wb.store.path.read_bytes() == before
 
 
+@FILE_ONLY
 def test_a_file_that_is_no_store_is_refused_untouched(wb):
     wb.close()
     wb.store.path.write_text("not a database " * 100)
@@ -86,6 +98,7 @@ def test_a_file_that_is_no_store_is_refused_untouched(wb):
     assert wb.store.path.read_text() == "not a database " * 100
 
 
+@FILE_ONLY
 def test_a_locked_store_can_be_read_and_a_write_says_why_it_fails(wb):
     wb.store.wait_for_locks(0.01)
     with closing(sqlite3.connect(wb.store.path, isolation_level=None)) as other:

@@ -1,7 +1,10 @@
 import pandas as pd
 import pytest
 
+from tests.support.stores import BOTH
 from workbench import WorkbenchError
+
+pytestmark = BOTH
 
 
 @pytest.fixture

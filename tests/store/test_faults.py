@@ -13,8 +13,11 @@ import pytest
 
 from benchmarks.soak import soak
 from tests.support.servers.launch import HttpServer, until
+from tests.support.stores import BOTH, FILE_ONLY
 from workbench import Workbench
 from workbench.core.errors import StoreError
+
+pytestmark = BOTH
 
 WRITER = Path(__file__).with_name("writer.py")
 
@@ -28,8 +31,8 @@ def assert_kept(home, acknowledged):
     with Workbench(home) as wb:
         steps = wb.steps().query("ok")
         assert acknowledged and set(acknowledged) <= set(steps["trace_id"] + " " + steps["step"].astype(str))
-        assert wb.verify().ok and wb.store.query("PRAGMA integrity_check") == [("ok",)]
-        assert set(wb.traces()["status"]) <= {"completed", "stopped"}
+        assert wb.verify().ok and (wb.store.shared or wb.store.query("PRAGMA integrity_check") == [("ok",)])
+        until(lambda: set(wb.traces()["status"]) <= {"completed", "stopped"})
         return wb.traces()
 
 
@@ -44,6 +47,7 @@ def test_writers_killed_at_seeded_moments(tmp_path):
     assert "stopped" in set(assert_kept(tmp_path, acknowledged)["status"])
 
 
+@FILE_ONLY
 def test_eight_writers_create_and_fill_one_store(tmp_path):
     outputs = [process.communicate() for process in [writer(tmp_path, 60) for _ in range(8)]]
     assert [errors for _, errors in outputs] == [""] * 8
@@ -51,6 +55,7 @@ def test_eight_writers_create_and_fill_one_store(tmp_path):
     assert traces["status"].tolist() == ["completed"] * 480 and traces["steps"].sum() == 1440
 
 
+@FILE_ONLY
 def test_a_full_disk_fails_a_writer_with_advice_and_the_store_goes_on(tmp_path):
     chance, acknowledged = random.Random(3), []
     for limit in sorted(chance.randint(200_000, 900_000) for _ in range(2)):
@@ -60,6 +65,7 @@ def test_a_full_disk_fails_a_writer_with_advice_and_the_store_goes_on(tmp_path):
     assert_kept(tmp_path, acknowledged + writer(tmp_path, 2).communicate()[0].splitlines())
 
 
+@FILE_ONLY
 def test_an_import_that_runs_out_of_room_can_be_run_again(tmp_path, monkeypatch):
     monkeypatch.setattr("workbench.exchange.sink.BATCH_EVENTS", 100)
     log = tmp_path / "log.jsonl"
@@ -93,6 +99,7 @@ def test_an_import_that_is_killed_or_interrupted_can_be_run_again(tmp_path):
         assert kept and (again.known, again.steps) == (kept, count - kept) and wb.verify().ok
 
 
+@FILE_ONLY
 def test_connections_dropped_in_a_call_are_recorded_and_made_again(bench):
     with HttpServer() as server:
         wb = bench({"kit": {"url": server.url}})
@@ -110,6 +117,7 @@ def test_connections_dropped_in_a_call_are_recorded_and_made_again(bench):
     assert wb.steps()["error_kind"].dropna().tolist() == ["connection"] * 2 and wb.verify().ok
 
 
+@FILE_ONLY
 def test_a_short_soak_leaks_nothing(tmp_path):
     children = psutil.Process().children(recursive=True)
     early, late = soak(tmp_path, calls=1200, restart_every=200)

@@ -6,22 +6,26 @@ import pandas as pd
 import pytest
 
 from tests.support.servers import inspector
+from tests.support.stores import open_shared
 from workbench import Workbench, WorkbenchError
 from workbench.store import transfer
 
 GONE = "no longer reported"
 
 
-@pytest.fixture(scope="module")
-def _site(tmp_path_factory):
+@pytest.fixture(scope="module", params=["sqlite", "postgres"])
+def _site(tmp_path_factory, request):
     home = tmp_path_factory.mktemp("site")
     with Workbench(home, {"mcpServers": {"site": inspector.entry(home / "state.json")}}) as workbench:
+        if request.param == "postgres":
+            open_shared(workbench, request.getfixturevalue("postgres"))
         yield workbench
 
 
 @pytest.fixture
 def wb(_site):
-    transfer.take(_site.store)
+    for table in ("findings", "steps", "traces"):
+        _site.store.query(f"DELETE FROM {table}")
     return _site
 
 

@@ -63,7 +63,7 @@ class Agent:
     def __init__(self, runtime: Runtime, on_end: Callable[[Trace], None] | None = None) -> None:
         self._runtime, self._gateway, self._on_end = runtime, runtime.gateway, on_end
         self.library = Library(runtime.workspace.skills_folder, runtime.gateway.pool)
-        self.suspended = Suspended(runtime.workspace)
+        self.suspended = Suspended(runtime.gateway.store)
         # Unredacted, so they stay in memory. An older conversation is retold from its trace.
         self._conversations: dict[str, Dialogue | LocalState] = {}
 
@@ -75,7 +75,7 @@ class Agent:
         remembered = self._conversations.get(earlier.id) if earlier else None
         fields = {"model": question.model, "skill": question.skill, "detail": {"after": earlier.id} if earlier else {}}
         conversation = earlier.conversation if earlier else ""
-        with await self._gateway.start(
+        async with await self._gateway.start(
             "ask", request, origin=question.origin, conversation=conversation, **fields
         ) as run:
             if not earlier and question.origin == "live":
@@ -111,7 +111,7 @@ class Agent:
         request = f"{name} {dumps(self._gateway.store.redactor.value(given))}"
         request = request if len(request) <= 300 else request[:299] + "…"
         fields = {"model": model, "skill": skill.name, "detail": {"input": given}, **fields}
-        with await self._gateway.start("skill", request, **fields) as run:
+        async with await self._gateway.start("skill", request, **fields) as run:
             run.ledger = ledger
             return await self._carry_on(self._setting(skills, run), SkillState(name, given))
 
@@ -135,7 +135,7 @@ class Agent:
         await self._runtime.check_model(waiting.model or LOCAL)
         skills = await self.library.load()
         ledger = self._ledger_of(waiting.id, with_input=bool(given)) if waiting.kind == "skill" else None
-        with await self._gateway.reopen(waiting.id, waiting.status) as run:
+        async with await self._gateway.reopen(waiting.id, waiting.status, steps=len(waiting.steps)) as run:
             run.ledger = ledger
             state, setting = self.suspended.take(run, decision), self._setting(skills, run, attend)
             match state:
@@ -152,14 +152,14 @@ class Agent:
 
     async def stop(self, trace_id: str) -> Trace:
         """End a run that waits, and erase what was kept for it."""
-        with self._gateway.claim(trace_id, "awaiting_approval", "needs_input") as run:
+        async with self._gateway.claim(trace_id, "awaiting_approval", "needs_input") as run:
             self.suspended.erase(run.trace.id)
             return run.finish("stopped", "Stopped by a person.")
 
     def _ledger_of(self, trace_id: str, *, with_input: bool) -> Claims | None:
         from workbench.skills.ledger import Ledger
 
-        ledger = Ledger(self._gateway.store, self._runtime.workspace)
+        ledger = Ledger(self._gateway.store)
         return ledger if ledger.resuming(trace_id, with_input=with_input) else None
 
     def _leading_to(self, last: Trace) -> list[Trace]:
@@ -207,6 +207,7 @@ class Agent:
         await check_answer(self._runtime, run, outcome)
         trace = run.finish(outcome.status, outcome.answer, outcome.result)
         if self._on_end and "provenance" in trace.detail:
+            await run.stored()
             await asyncio.to_thread(self._on_end, trace)
         return trace
 

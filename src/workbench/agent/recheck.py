@@ -170,7 +170,7 @@ class Rechecker:
         if skill:
             agent = Agent(Runtime(gateway, self._runtime.workspace, self._settings))
             return await agent.run_skill(self._skills, skill, given, self._model, {"origin": "eval"})
-        with await gateway.start("call", step.tool or "", origin="eval") as run:
+        async with await gateway.start("call", step.tool or "", origin="eval") as run:
             await gateway.call(run, step.tool or "", given)
             return run.finish("completed")
 

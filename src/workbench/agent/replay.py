@@ -70,7 +70,7 @@ async def rerun(
         if live:
             agent.library = Library(runtime.workspace.skills_folder, runtime.gateway.pool)
         return Replay.of(await agent.ask(Question(trace.request, model, origin="eval"), _approving), trace)
-    with await gateway.start(trace.kind, trace.request, origin="eval", detail={"replay_of": trace.id}) as run:
+    async with await gateway.start(trace.kind, trace.request, origin="eval", detail={"replay_of": trace.id}) as run:
         _approving(run)
         for step in _calls(trace):
             if _cannot_be_sent(step):

@@ -139,7 +139,7 @@ async def _proposals(gateway: Gateway, tool: Tool, judged: list[Finding]) -> lis
         | {"detail": each.detail, "evidence": [piece for piece in each.evidence if "text" in piece]}
         for each in judged[-_MOST_SHOWN_TO_A_SERVER:]
     ]
-    with await gateway.start("call", tool.name, origin="eval") as run:
+    async with await gateway.start("call", tool.name, origin="eval") as run:
         step = await gateway.call(run, tool.name, {"findings": shown})
         run.finish("completed" if step.ok else "failed")
     proposals = step.result.get("proposals") if step.ok and isinstance(step.result, dict) else None

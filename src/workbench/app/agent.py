@@ -39,7 +39,7 @@ def approvals(services: Services) -> pd.DataFrame:
 
     from workbench.agent.suspended import Suspended
 
-    pending = Suspended(services.workspace).all_pending(services.store)
+    pending = Suspended(services.store).all_pending()
     return pd.DataFrame(map(vars, pending), columns=["trace_id", "step", "tool", "effect", "arguments"])
 
 

@@ -17,9 +17,9 @@ def backup(services: Services, file: PathLike) -> Backup:
     from workbench.store.backup import back_up
 
     # A job with a mistyped folder would otherwise write an empty backup over a good one.
-    if not services.workspace.store_file.exists():
+    if isinstance(services.place, Path) and not services.place.exists():
         raise UsageError(f"There is no store in {services.workspace.home} to back up.")
-    return back_up(services.store, Path(file).expanduser())
+    return back_up(services.store, services.workspace.state(), Path(file).expanduser())
 
 
 def restore(file: PathLike, home: PathLike | None, *, replace: bool) -> Backup:

@@ -88,13 +88,13 @@ def alone(services: Services, request: str, timeout: float | None, make_step: Ca
     gateway = services.gateway
 
     async def traced() -> Step:
-        with await gateway.start("call", request) as run:
+        async with await gateway.start("call", request) as run:
             step = await make_step(run)
             if run.approvals.pending:
                 from workbench.agent.run_state import CallState
                 from workbench.agent.suspended import Suspended
 
-                Suspended(services.workspace).suspend(run, CallState())
+                Suspended(services.store).suspend(run, CallState())
             else:
                 status: TraceStatus = "completed" if step.ok else "failed"
                 run.finish(status, step.error)

@@ -9,8 +9,6 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal
 
-from filelock import FileLock, Timeout
-
 from workbench.app.problems import problems
 from workbench.config.reports import ReportSettings, Schedule, ScheduledEvaluation, ScheduledReport
 from workbench.core.errors import WorkbenchError
@@ -40,13 +38,10 @@ class Job:
 
 def run_due(workbench: Workbench, services: Services, *, backfill: int, dry_run: bool) -> Iterator[Job]:
     """Do each thing that is due. One failing does not stop the others."""
-    lock = FileLock(services.workspace.state("locks") / "due.lock", blocking=False)
-    try:
-        lock.acquire()
-    except Timeout:
-        yield Job("everything", "skipped", "Another run is under way.")
-        return
-    try:
+    with services.store.lock("due", wait=False) as had:
+        if not had:
+            yield Job("everything", "skipped", "Another run is under way.")
+            return
         schedule = services.settings.section("schedule", Schedule)
         yield from _done(_checks(workbench, schedule), dry_run)
         try:
@@ -58,8 +53,6 @@ def run_due(workbench: Workbench, services: Services, *, backfill: int, dry_run:
                 yield from _done(_reports(workbench, services, report, backfill), dry_run)
             except WorkbenchError as error:
                 yield Job(report.name, "failed", str(error))
-    finally:
-        lock.release()
 
 
 def _done(due: Iterator[Work], dry_run: bool) -> Iterator[Job]:

@@ -30,15 +30,13 @@ def overlap(services: Services, tools: CatalogSource | None) -> Overlaps:
 
 
 def checkup(services: Services, *, due: bool, cases: Table | None, model: str | None) -> Checkup:
-    from filelock import FileLock
-
     from workbench.health.checkup_runner import CheckupRunner
     from workbench.rollouts.steering.rollout import watched
     from workbench.rollouts.steering.start import retire
 
     context = services.health
     # A second checkup waits, and then finds less to do.
-    with FileLock(services.workspace.state() / "checkup.lock"):
+    with services.store.lock("checkup"):
         retire_unused = partial(retire, context, automatic=True)
         made = CheckupRunner(context, watched(context), retire_unused, due=due, cases=cases, model=model).checkup()
     made._widget = partial(_panel, services)

@@ -5,8 +5,6 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable
 from typing import TYPE_CHECKING
 
-from filelock import FileLock
-
 from workbench.app.services import Services
 from workbench.app.views import following
 from workbench.config.evals import EvalSettings
@@ -45,7 +43,7 @@ def bring_up_to_date(services: Services) -> tuple[Checks, list[str]]:
     Traces(services.store).settle()
     try:
         # A second scan waits, and then finds less to do.
-        with FileLock(services.workspace.state() / "problems.lock"):
+        with services.store.lock("problems"):
             scan(services.store, checks)
     except (StoreError, OSError) as error:
         return checks, [f"The newest conversations could not be checked, and are left out. {error}"]

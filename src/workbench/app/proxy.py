@@ -49,7 +49,7 @@ def serve(services: Services, transport: Callable[[ProxyServer], Awaitable[None]
     os.environ[_BEHIND] = dumps([*loads(os.environ.get(_BEHIND, "[]")), str(services.workspace.home)])
     settings = services.settings.section("proxy", ProxySettings)
     settings = settings.model_copy(update={"search": search or settings.search})
-    gateway, suspended, made = services.gateway, Suspended(services.workspace), []
+    gateway, suspended, made = services.gateway, Suspended(services.store), []
 
     async def served() -> None:
         calls = HostCalls(gateway, settings, lambda run: suspended.suspend(run, CallState()), services.runtime.router)

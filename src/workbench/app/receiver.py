@@ -22,6 +22,6 @@ def receive(services: Services, http: int | str | None, grpc: int | str | None, 
     if services.receiver:
         services.receiver.stop()
     services.redactor.add_secrets(each.token for each in addresses if each)
-    store = Store(services.store.path, services.redactor, LOCK_WAIT_SECONDS)
+    store = Store(services.place, services.redactor, LOCK_WAIT_SECONDS)
     services.receiver = Receiver(Collector(store, Policy(services.settings), agent), *addresses)
     return services.receiver

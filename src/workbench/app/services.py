@@ -10,10 +10,12 @@ from typing import TYPE_CHECKING, Any
 
 from workbench.client.loop import Loop
 from workbench.client.pool import Pool
+from workbench.config.key import team_key, workspace_key
 from workbench.config.policy import Policy
 from workbench.config.redaction import redactor_for
 from workbench.config.servers import ServerConfig, load_servers
 from workbench.config.settings import Settings
+from workbench.config.store import Place, StoreSettings, shared_store
 from workbench.config.workspace import Workspace
 from workbench.core import clock
 from workbench.core.catalog import Catalog
@@ -88,15 +90,24 @@ class Services:
         return "pool" in vars(self) and not self.closed
 
     @cached_property
+    def place(self) -> Place:
+        return shared_store(self.workspace, self.settings) or self.workspace.store_file
+
+    @cached_property
+    def key(self) -> bytes:
+        return workspace_key(self.workspace) if isinstance(self.place, Path) else team_key()
+
+    @cached_property
     def redactor(self) -> Redactor:
-        redactor = redactor_for(self.workspace, self.settings)
+        redactor = redactor_for(self.key, self.settings)
+        redactor.add_secrets(() if isinstance(self.place, Path) else self.place.secrets)
         redactor.add_secrets(secret for config in self.servers.values() for secret in config.secrets)
         return redactor
 
     @cached_property
     def store(self) -> Store:
         self.workspace.state()
-        return Store(self.workspace.store_file, self.redactor)
+        return Store(self.place, self.redactor, self.settings.section("store", StoreSettings).wait)
 
     @cached_property
     def loop(self) -> Loop:

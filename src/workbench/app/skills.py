@@ -68,7 +68,7 @@ def batch(
         tqdm.write(str(reading), file=sys.stdout if in_notebook() else sys.stderr)
     items = items_of(reading, skills[skill])
 
-    ledger = Ledger(services.store, services.workspace)
+    ledger = Ledger(services.store)
 
     async def run_row(given: Json, trace_id: str) -> Trace:
         return await services.agent.run_skill(skills, skill, given, model_name, {"id": trace_id}, ledger)
@@ -108,7 +108,7 @@ def unknown_writes(services: Services) -> pd.DataFrame:
 
     from workbench.skills.ledger import Ledger
 
-    entries = Ledger(services.store, services.workspace).unknown()
+    entries = Ledger(services.store).unknown()
     rows = [(each.id, each.tool, loads(each.arguments), each.sent_at, each.trace_id, each.step) for each in entries]
     frame = pd.DataFrame(rows, columns=["id", "tool", "arguments", "sent_at", "trace_id", "step"])
     return frame.assign(sent_at=timestamps(frame["sent_at"]))
@@ -120,4 +120,4 @@ def settle_write(services: Services, id: str, made: bool, result: object) -> Non
     # Any text is true, also "no".
     if made not in (True, False):
         raise UsageError(f"made must be True or False, not {made!r}.")
-    Ledger(services.store, services.workspace).decide(str(id).strip(), bool(made), result)
+    Ledger(services.store).decide(str(id).strip(), bool(made), result)

@@ -94,7 +94,7 @@ def dashboard(
     from workbench.ui.dashboard.live_dashboard import Dashboard
 
     # Connections of its own, so that closing the workbench cannot close one in the middle of a query.
-    store = Store(services.store.path, services.store.redactor)
+    store = Store(services.place, services.redactor)
     filters = {"tool": tool or "", "origin": origin or "", **_labels(services, agent, version)}
     return Dashboard(store, services.settings.timezone, since, filters, lambda: not services.closed)
 

@@ -34,6 +34,7 @@ if TYPE_CHECKING:
     from workbench.agent.replay import Replay
     from workbench.agent.suggestions import Suggestions
     from workbench.app.due import Job
+    from workbench.app.store_copy import StoreCopy
     from workbench.evals.catalog_files import CatalogSource
     from workbench.evals.comparison import Measure
     from workbench.evals.descriptions import Improvement
@@ -303,6 +304,24 @@ class Workbench:
             >>> Workbench.restore("~/backups/workbench.zip", "recovered")
         """
         return backups.restore(file, home, replace=replace)
+
+    def copy_store(
+        self, url: str | None = None, *, back: bool = False, replace: bool = False, progress: bool = True
+    ) -> StoreCopy:
+        """Copy the workspace's own store into an empty PostgreSQL database, or back. If it is cut short, run it again.
+
+        Args:
+            url: The database. By default, the one that ``WORKBENCH_STORE`` or ``[store] url`` names.
+            back: Copy from the database into the workspace's file, which nothing may have open.
+            replace: With ``back``, go on although that file has traces. It is moved aside, not deleted.
+            progress: Show how many rows are copied.
+
+        Example:
+            ``wb.copy_store("postgresql://kim@db.example.com/agents")``
+        """
+        from workbench.app.store_copy import copy_store
+
+        return copy_store(self._services, url, back=back, replace=replace, progress=progress)
 
     # Servers and single calls
 

@@ -16,6 +16,7 @@ from contextlib import suppress
 from typing import Any, Generic, TypeVar
 
 from workbench.core.errors import WorkbenchError
+from workbench.core.loop_thread import LOOP_THREAD
 
 T = TypeVar("T")
 
@@ -102,7 +103,7 @@ class Loop:
             if self._running is None:
                 # Jupyter sets a policy on Windows whose loops cannot start processes.
                 loop: asyncio.AbstractEventLoop = getattr(asyncio, "ProactorEventLoop", asyncio.new_event_loop)()
-                thread = threading.Thread(target=_serve, args=(loop,), name="workbench-loop", daemon=True)
+                thread = threading.Thread(target=_serve, args=(loop,), name=LOOP_THREAD, daemon=True)
                 thread.start()
                 self._running = loop, thread
                 atexit.register(self.close)

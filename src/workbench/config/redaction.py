@@ -4,14 +4,12 @@ from __future__ import annotations
 
 import os
 import re
-import secrets
 from typing import Annotated, Literal
 
-from filelock import FileLock
 from pydantic import Field, StringConstraints
 
+from workbench.config.key import KEY_VARIABLE
 from workbench.config.settings import Settings
-from workbench.config.workspace import Workspace
 from workbench.core.jsontext import loads
 from workbench.text.redact import Redactor
 from workbench.text.structured import Strict
@@ -31,23 +29,12 @@ class RedactionSettings(Strict):
     keep: list[Literal["email", "phone", "id"]] = Field(default_factory=list)
 
 
-def redactor_for(workspace: Workspace, settings: Settings) -> Redactor:
+def redactor_for(key: bytes, settings: Settings) -> Redactor:
     chosen = settings.section("redaction", RedactionSettings)
     patterns = {label: pattern.pattern for label, pattern in chosen.patterns.items()}
-    redactor = Redactor(workspace_key(workspace), patterns, chosen.keep)
-    redactor.add_secrets(os.environ.get(name, "") for name in (*chosen.env, *_PROVIDER_KEYS))
+    redactor = Redactor(key, patterns, chosen.keep)
+    redactor.add_secrets(
+        os.environ.get(name, "") for name in (*chosen.env, *_PROVIDER_KEYS, KEY_VARIABLE, "PGPASSWORD")
+    )
     redactor.add_secrets(loads(os.environ.get(SECRETS_VARIABLE, "[]")))
     return redactor
-
-
-def workspace_key(workspace: Workspace) -> bytes:
-    # Without a secret key, a phone number could be found from its placeholder by trying them all.
-    path = workspace.state() / "redaction.key"
-    if not path.exists():
-        with FileLock(path.with_suffix(".lock")):
-            if not path.exists():
-                draft = path.with_suffix(".new")
-                draft.touch(mode=0o600)
-                draft.write_bytes(secrets.token_bytes(32))
-                draft.replace(path)
-    return path.read_bytes()

@@ -17,7 +17,7 @@ T = TypeVar("T")
 
 _KEYS = (
     *("timezone", "connections", "policy", "tools", "skills", "redaction", "agent", "models", "prices", "routing"),
-    *("evals", "checkup", "problems", "review", "rollouts", "proxy", "reports", "schedule", "notify"),
+    *("evals", "checkup", "problems", "review", "rollouts", "proxy", "reports", "schedule", "notify", "store"),
 )
 
 

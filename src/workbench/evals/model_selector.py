@@ -16,7 +16,7 @@ from workbench.core.rates import counted
 from workbench.evals import dialogue
 from workbench.evals.asking import TRANSPORT
 from workbench.evals.case import Answer, Call
-from workbench.evals.rate_limits import Budget, NotAskedError, Pacer
+from workbench.evals.rate_limits import AskModel, Budget, NotAskedError, Pacer
 from workbench.evals.redaction import redacted_answer, restored
 from workbench.evals.routers import RouterSelector
 from workbench.evals.selector import Ask, Selector, in_parallel
@@ -57,6 +57,8 @@ class ModelSelector(Selector):
         self._toolset = lru_cache(maxsize=256)(Toolset)
         self._shortlists: dict[int, list[str]] = {}
         self._base = self.identity
+        #: Makes one try of a request, in place of this process.
+        self.turn_elsewhere: AskModel | None = None
 
     def answer(self, ask: Ask) -> None:
         if ask.repeat:
@@ -130,7 +132,7 @@ class ModelSelector(Selector):
         self._announce(f"{what}; estimated cost {cost:.4g}, capped at {self._budget.cap:g}.")
 
     async def _one_by_one(self, ask: Ask, waiting: dict[str, list[int]]) -> None:
-        pacer = Pacer(self._model, self._budget, self._settings.requests_per_minute)
+        pacer = Pacer(self._model, self._budget, self._settings.requests_per_minute, self.turn_elsewhere)
         keys = list(waiting)
 
         async def one(index: int) -> None:

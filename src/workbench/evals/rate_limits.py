@@ -5,10 +5,14 @@ from __future__ import annotations
 import asyncio
 import random
 import time
+from collections.abc import Awaitable, Callable
+from functools import partial
 
 from workbench.core.errors import UsageError
 from workbench.models.base import Model
 from workbench.models.turn import ModelError, Prompt, Turn
+
+AskModel = Callable[[Prompt], Awaitable[Turn]]
 
 _LONGEST_WAIT = 120.0
 #: After this many cases in a row that could not reach the provider, it is taken to be down.
@@ -41,7 +45,8 @@ class Budget:
 class Pacer:
     """When the provider tells one request to wait, they all wait."""
 
-    def __init__(self, model: Model, budget: Budget, per_minute: float | None) -> None:
+    def __init__(self, model: Model, budget: Budget, per_minute: float | None, ask: AskModel | None = None) -> None:
+        self._ask = ask or partial(model.turn, retries=0)
         self._model = model
         self._budget = budget
         self._gap = 60 / per_minute if per_minute else 0.0
@@ -56,7 +61,7 @@ class Pacer:
             await self._wait_for_a_place()
             started = time.perf_counter()
             try:
-                turn = await self._model.turn(prompt, retries=0)
+                turn = await self._ask(prompt)
             except ModelError as error:
                 attempt += 1
                 await self._back_off(error, attempt)

@@ -21,7 +21,7 @@ class TaskSelector(Selector):
 
     def __init__(self, model: str, run_agent: RunAgent, settings: EvalSettings, loop: Loop) -> None:
         super().__init__(model, "task")
-        self._run_agent, self._loop = run_agent, loop
+        self.run_agent, self._loop = run_agent, loop
         self._concurrency, self._budget = settings.concurrency, Budget(settings.max_cost)
 
     def answer(self, ask: Ask) -> None:
@@ -31,7 +31,7 @@ class TaskSelector(Selector):
             except NotAskedError as error:
                 ask.deliver(position, Answer(error=f"Not asked: {error}."))
                 return
-            answer = _answer(await self._run_agent(ask.cases[position].request, self.name))
+            answer = _answer(await self.run_agent(ask.cases[position].request, self.name))
             self._budget.spent += answer.cost or 0
             ask.deliver(position, answer)
 

@@ -36,7 +36,7 @@ class MergerProcess:
             start_new_session=True,
         )
         self._input, self._output = cast(IO[bytes], self._program.stdin), cast(IO[bytes], self._program.stdout)
-        self._send((store.path, store.redactor, store.lock_wait, file_name, tally))
+        self._send((store.place, store.redactor, store.lock_wait, file_name, tally))
 
     def has_started(self) -> bool:
         """Ask once, before the first ``write``. Whatever Python's start-up files printed is passed over."""
@@ -76,14 +76,11 @@ def _serve(requests: IO[bytes], answers: IO[bytes]) -> None:
         pickle.dump(value, answers)
         answers.flush()
 
-    path, redactor, lock_wait, file_name, tally = pickle.load(requests)
+    place, redactor, lock_wait, file_name, tally = pickle.load(requests)
     answers.write(_STARTED)
     try:
-        with closing(Store(path, redactor, lock_wait)) as store:
-            # Trace ids are random, so each batch writes all over two indexes. Keep up to 48 MB of them in memory,
-            # and copy the log into the file every 64 MB in place of every 4.
-            store.query("PRAGMA cache_size = -48000")
-            store.query("PRAGMA wal_autocheckpoint = 16000")
+        with closing(Store(place, redactor, lock_wait)) as store:
+            store.expect_bulk()
             merger = Merger(store, file_name, tally)
             while True:
                 answer(merger.tally)

@@ -14,7 +14,7 @@ from workbench.config.policy import Policy, Rules, matches
 from workbench.core import clock
 from workbench.core.catalog import Catalog, Tool
 from workbench.core.classify import SettledError, failure_in
-from workbench.core.errors import TOOL_FAULTS, CallError
+from workbench.core.errors import TOOL_FAULTS, CallError, StoreError
 from workbench.core.jsontext import Json
 from workbench.core.reply import Reply
 from workbench.core.trace import USAGE_ORIGINS, Origin, Step, Trace, TraceKind, TraceStatus, span_id
@@ -25,7 +25,7 @@ from workbench.gateway.repair import repaired
 from workbench.gateway.retry import with_retries
 from workbench.gateway.run import Listener, Run
 from workbench.gateway.scope import Scope
-from workbench.gateway.writes import Write, not_repeated, sending
+from workbench.gateway.writes import OutcomeNotStored, Write, not_repeated, sending
 from workbench.rollouts.traffic.active import ActiveRollouts
 from workbench.rollouts.traffic.routed_call import RoutedCall
 from workbench.rollouts.traffic.shadows import Shadows
@@ -70,19 +70,20 @@ class Gateway:
         recorder.begin_trace(trace, with_first_step=kind == "call")
         return Run(trace, self.store, list(self.listeners), recorder)
 
-    async def reopen(self, trace_id: str, *statuses: TraceStatus) -> Run:
-        """Continue a trace that has one of these statuses. Of several processes that try, one succeeds."""
+    async def reopen(self, trace_id: str, *statuses: TraceStatus, steps: int | None = None) -> Run:
+        """Continue a trace that has one of these statuses, and that many steps. Of several who try, one succeeds."""
         await self.pool.start()
-        return self.claim(trace_id, *statuses)
+        return await self.store.aside(lambda: self.claim(trace_id, *statuses, steps=steps))
 
-    def claim(self, trace_id: str, *statuses: TraceStatus) -> Run:
+    def claim(self, trace_id: str, *statuses: TraceStatus, steps: int | None = None) -> Run:
         """The same, without connecting to any server."""
-        traces = Traces(self.store)
-        trace_id = traces.get(trace_id).id
-        Recorder(self.store).claim(trace_id, *statuses)
-        trace = traces.get(trace_id)
+        traces, recorder = Traces(self.store), Recorder(self.store)
+        with self.store.transaction():
+            trace_id = traces.get(trace_id).id
+            recorder.claim(trace_id, *statuses, steps=steps)
+            trace = traces.get(trace_id)
         give_twins(trace)
-        return Run(trace, self.store, list(self.listeners))
+        return Run(trace, self.store, list(self.listeners), recorder)
 
     async def call(
         self, run: Run, name: str, arguments: Any = None, scope: Scope = _BY_A_PERSON, timeout: float | None = None
@@ -99,6 +100,7 @@ class Gateway:
         step = run.begin("call_tool", name, _recordable(proposed), scope.parent, **within)
         routed = None
         with _closing(run, step):
+            await self._in_store(run, step)
             tool = called = await self.listing.find(name)
             routed = self._resolve_rollout(step, called, scope)
             rules = self.listing.rules(called)
@@ -140,7 +142,7 @@ class Gateway:
 
     async def aside(self, origin: Origin, name: str, arguments: Json) -> Step:
         """A call that the workbench makes for itself, in a trace of its own that no listener hears of."""
-        with await self.start("call", name, origin=origin) as run:
+        async with await self.start("call", name, origin=origin) as run:
             run.listeners.clear()
             step = await self.call(run, name, arguments)
             run.finish("completed" if step.ok else "failed", step.error)
@@ -152,6 +154,7 @@ class Gateway:
         """Read a resource, from the server that lists it unless one is named."""
         step = run.begin("read_resource", uri, None, scope.parent)
         with _closing(run, step):
+            await self._in_store(run, step)
             self._allow_reading(uri)
             validate.refuse_placeholders(uri, self.store.redactor)
             source = step.detail["server"] = server or self.pool.server_for(uri)
@@ -169,6 +172,7 @@ class Gateway:
         """Get a prompt, named ``server.prompt`` or by its bare name."""
         step = run.begin("get_prompt", name, _recordable(arguments or {}), scope.parent)
         with _closing(run, step):
+            await self._in_store(run, step)
             server, bare_name = self.listing.find_prompt(name)
             step.tool = f"{server}.{bare_name}"
             self._allow_reading(step.tool, bare_name)
@@ -183,6 +187,19 @@ class Gateway:
                     ),
                 )
         return step
+
+    async def _in_store(self, run: Run, step: Step) -> None:
+        """Nothing is sent that is not recorded. A shared store's answer also brings the news of rollouts."""
+        if self.store.shared:
+            try:
+                await run.stored()
+            except StoreError as failure:
+                run.end(step, CallError("cancelled", "Not sent, because it could not be recorded."))
+                if isinstance(failure, OutcomeNotStored):
+                    raise
+                raise StoreError(f"The call was not made, because it could not be recorded. {failure}") from failure
+            run.restart_timer(step)
+            self.rollouts.sync()
 
     def _resolve_rollout(self, step: Step, tool: Tool, scope: Scope) -> RoutedCall | None:
         replacement = self.rollouts.replacements.get(tool.name)

@@ -14,6 +14,7 @@ from typing import Any
 from workbench.core import clock
 from workbench.core.errors import CallError, StoreError
 from workbench.core.jsontext import Json
+from workbench.core.loop_thread import on_loop
 from workbench.core.trace import (
     RedactedStep,
     RedactedTrace,
@@ -39,10 +40,12 @@ _log = logging.getLogger(__name__)
 class Run:
     """Numbers, times and records the steps of one trace. Use it from the event loop, as a context manager.
 
+    A shared store takes records in the background. ``async with`` ends only when it has them all.
+
     ``trace`` and its steps hold real values; their ``stored`` twins are what the store and the listeners see.
     """
 
-    def __init__(self, trace: Trace, store: Store, listeners: list[Listener], recorder: Recorder | None = None) -> None:
+    def __init__(self, trace: Trace, store: Store, listeners: list[Listener], recorder: Recorder) -> None:
         self.trace = trace
         self.listeners = listeners
         self.approvals = Approvals()
@@ -53,9 +56,21 @@ class Run:
         #: Keeps the writes of a batch's row from being made twice.
         self.ledger: Claims | None = None
         self._store = store
-        self._recorder = recorder or Recorder(store)
+        self._recorder = recorder
         self._began: dict[int, float] = {}
         self._unstored: list[Step] = []
+        #: The latest step to have ended, until its outcome is known to be stored.
+        self._unconfirmed: Step | None = None
+
+    async def __aenter__(self) -> Run:
+        return self
+
+    async def __aexit__(
+        self, kind: type[BaseException] | None, error: BaseException | None, place: TracebackType | None
+    ) -> None:
+        self.__exit__(kind, error, place)
+        if error is None:
+            await self.stored()
 
     def __enter__(self) -> Run:
         return self
@@ -76,6 +91,21 @@ class Run:
             else:
                 self.finish("failed", str(error) or type(error).__name__)
 
+    async def stored(self) -> None:
+        """Wait until all that was recorded is committed."""
+        if not self._store.shared:
+            return
+        step = self._unconfirmed
+        try:
+            await self._store.confirmed()
+            self._raise_refusal()
+        except StoreError as failure:
+            if step and step.reply:
+                raise OutcomeNotStored(step, failure) from failure
+            raise
+        if self._unconfirmed is step:
+            self._unconfirmed = None
+
     def begin(
         self,
         kind: StepKind,
@@ -84,12 +114,12 @@ class Run:
         parent: int | None = None,
         **detail: Any,
     ) -> Step:
-        """Open the next step. It is in the store before anything is done."""
+        """Open the next step. Await ``stored`` before anything is sent."""
         step = self._next(kind, tool, arguments, parent, detail)
         self._recorder.begin_step(step)
         self.trace.steps.append(step)
         self.restart_timer(step)
-        self._tell(step)
+        self._recorded(step)
         return step
 
     def restart_timer(self, step: Step) -> None:
@@ -119,7 +149,8 @@ class Run:
         except StoreError as failure:
             self._unstored.append(step)
             raise OutcomeNotStored(step, failure) from failure
-        self._tell(step)
+        self._unconfirmed = step
+        self._recorded(step)
         return step
 
     def note(
@@ -130,7 +161,7 @@ class Run:
         step.result, step.status, step.duration_ms = text, status, 0.0
         self._recorder.whole_step(step)
         self.trace.steps.append(step)
-        self._tell(step)
+        self._recorded(step)
         return step
 
     def finish(
@@ -146,7 +177,7 @@ class Run:
             if any(step.reply for step in trace.steps):
                 raise StoreError(f"The run's calls were made and stored, but its end was not. {failure}") from failure
             raise
-        self._tell(None)
+        self._recorded(None)
         return trace
 
     def _close_steps(self) -> None:
@@ -167,6 +198,16 @@ class Run:
         trace, now = self.trace, clock.now()
         number = len(trace.steps) + 1
         return Step(trace.id, number, kind, now, tool, arguments, origin=trace.origin, parent=parent, detail=detail)
+
+    def _recorded(self, step: Step | None) -> None:
+        self._tell(step)
+        if self._store.shared and not on_loop():
+            self._store.confirm()
+            self._raise_refusal()
+
+    def _raise_refusal(self) -> None:
+        if self._recorder.refusals:
+            raise self._recorder.refusals[0]
 
     def _tell(self, step: Step | None) -> None:
         if not self.listeners:

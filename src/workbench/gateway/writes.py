@@ -4,13 +4,13 @@ from __future__ import annotations
 
 import asyncio
 from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager
+from contextlib import asynccontextmanager, suppress
 from dataclasses import dataclass, replace
 from typing import Any, Protocol
 
 from workbench.client.errors import NotSent
 from workbench.core.classify import WordedError
-from workbench.core.errors import CallError, StoreError
+from workbench.core.errors import CallError, StoreError, WorkbenchError
 from workbench.core.jsontext import Json
 from workbench.core.trace import Step, Trace
 
@@ -87,7 +87,7 @@ def not_repeated(step: Step, earlier: Earlier) -> Step:
 @asynccontextmanager
 async def sending(step: Step, repeatable: bool, ledger: Claims | None, write: Write | None) -> AsyncIterator[None]:
     """Around the request of any call that is not a read. It marks the step when the outcome is unknown."""
-    if ledger and write and not await ledger.claim(write):
+    if ledger and write and not await _claimed(ledger, write):
         raise NotSent("cancelled", "Not sent: another batch has taken over this row.")
 
     async def settle(made: bool) -> None:
@@ -111,6 +111,16 @@ async def sending(step: Step, repeatable: bool, ledger: Claims | None, write: Wr
             step.detail |= {UNKNOWN: True} | ({"repeatable": True} if repeatable else {})
         raise
     await settle(made=True)
+
+
+async def _claimed(ledger: Claims, write: Write) -> bool:
+    try:
+        return await ledger.claim(write)
+    except asyncio.CancelledError:
+        # The claim may have been entered, and nothing was sent.
+        with suppress(WorkbenchError):
+            await ledger.settle(write, False, None)
+        raise
 
 
 def _may_have_acted(error: CallError, *, answered: bool) -> bool:

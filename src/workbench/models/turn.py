@@ -28,6 +28,9 @@ class ModelError(WorkbenchError):
         self.retry_after = retry_after
         self.attempts = 1
 
+    def __reduce__(self) -> tuple[object, ...]:
+        return type(self), (self.kind, str(self)), vars(self)
+
     @property
     def transient(self) -> bool:
         return self.kind in _TRANSIENT

@@ -24,7 +24,7 @@ from workbench.proxy.held_calls import HeldCalls, Suspend
 from workbench.proxy.host import Host
 from workbench.proxy.offer import HostOffer
 from workbench.proxy.trace_of_call import Caller, Groups, forget_values
-from workbench.store.backlog import RETRY_SECONDS, Backlog
+from workbench.store.backlog import RETRY_SECONDS
 from workbench.text.validate import problems_with
 
 _LAST_TRY_SECONDS = 2.0
@@ -45,14 +45,14 @@ class HostCalls:
         self.gateway, self.settings = gateway, settings
         self.offer = HostOffer(gateway)
         self._router_for = router_for
-        self._backlog = Backlog(gateway.store)
+        self._backlog = gateway.store.backlog()
         self._groups = Groups(gateway, settings.pause)
         self._held = HeldCalls(gateway, suspend)
 
     async def tool(self, host: Host, name: str, arguments: Json) -> Json:
         try:
-            await self._ready()
-            return self._marked(await self._tool(host, name, arguments))
+            await self._ready(host.caller)
+            return await self._marked(await self._tool(host, name, arguments))
         except StoreError as error:
             return results.text(f"unavailable: {error}", failed=True)
 
@@ -126,13 +126,14 @@ class HostCalls:
         self, caller: Caller, make: Callable[[Run], Awaitable[Step]], give: Callable[[Step], Json]
     ) -> Json:
         try:
-            await self._ready()
+            await self._ready(caller)
             with self._groups.joined(caller) as run:
                 step = await make(run)
                 try:
-                    return self._marked(give(step))
+                    result = give(step)
                 finally:
                     forget_values(step)
+            return await self._marked(result)
         except StoreError as error:
             raise results.rpc_error(types.INTERNAL_ERROR, f"unavailable: {error}") from error
 
@@ -143,16 +144,18 @@ class HostCalls:
             run.note(f'A search for "{arguments["query"]}" found {names}.')
         return results.text({"tools": [self.offer.definition(tool, modern=host.modern) for tool in found]})
 
-    async def _ready(self) -> None:
+    async def _ready(self, caller: Caller) -> None:
         await self.gateway.catalog()
         if len(self._backlog) >= self.settings.backlog:
             raise StoreError(f"The call was not made, because it could not be recorded. {self.gateway.store.behind}")
+        await self._groups.prepare(caller)
 
     def _needs_approval(self, name: str) -> bool:
         listing = self.gateway.listing
         return any(listing.rules(tool).approval == "always" for tool in listing.catalog.matching(name))
 
-    def _marked(self, result: Json) -> Json:
+    async def _marked(self, result: Json) -> Json:
+        await self.gateway.store.confirmed()
         behind = self.gateway.store.behind
         if not behind:
             return result

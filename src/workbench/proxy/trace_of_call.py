@@ -6,11 +6,11 @@ import asyncio
 import copy
 import re
 from collections.abc import Iterator
-from contextlib import contextmanager
-from dataclasses import dataclass
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass, replace
 
 from workbench.core import clock
-from workbench.core.errors import WorkbenchError
+from workbench.core.errors import StoreError, WorkbenchError
 from workbench.core.jsontext import Json
 from workbench.core.trace import Step, twin
 from workbench.exchange.merging import is_assembled, take_in_recorded
@@ -53,17 +53,36 @@ class Groups:
     def __init__(self, gateway: Gateway, pause: float) -> None:
         self._gateway, self._pause = gateway, pause
         self._open: dict[str, _Group] = {}
+        self._opening: dict[str, asyncio.Task[None]] = {}
+
+    async def prepare(self, caller: Caller) -> None:
+        """Look for the host's own trace in a shared store, which may be slow, without holding up other calls."""
+        store, key = self._gateway.store, caller.trace_id
+        if store.shared and key and key not in self._open and not store.behind:
+            if key not in self._opening:
+                self._opening[key] = asyncio.create_task(self._open_aside(key, caller))
+            await asyncio.wait([self._opening[key]], timeout=_SHORT_PAUSE)
+
+    async def _open_aside(self, key: str, caller: Caller) -> None:
+        try:
+            with suppress(StoreError):
+                group = self._open[key] = _Group(await self._gateway.store.aside(self._begin, caller), 0, clock.now())
+                group.timer = asyncio.get_running_loop().call_later(_SHORT_PAUSE, self._retire, key, group)
+        finally:
+            del self._opening[key]
 
     @contextmanager
     def joined(self, caller: Caller) -> Iterator[Run]:
         """The caller's run, for one call. Calls overlap, so each gets a view with its own approver and elicitor."""
+        if caller.trace_id in self._opening:
+            caller = replace(caller, traceparent=None)
         key = caller.trace_id or f"connection {caller.connection}"
         group = self._open.get(key)
         if group and len(group.run.trace.steps) >= MAX_STEPS:
             self._retire(key, group)
             group = None
         if group is None:
-            group = self._open[key] = _Group(self._continued(caller) or self.open(caller, caller.trace_id))
+            group = self._open[key] = _Group(self._begin(caller))
         if group.timer:
             group.timer.cancel()
         run = copy.copy(group.run)
@@ -90,6 +109,12 @@ class Groups:
     def close(self) -> None:
         for key, group in list(self._open.items()):
             self._retire(key, group)
+
+    def _begin(self, caller: Caller) -> Run:
+        try:
+            return self._continued(caller) or self.open(caller, caller.trace_id)
+        except StoreError:
+            return self.open(caller)
 
     def _continued(self, caller: Caller) -> Run | None:
         """The host's trace, if a pause or a restart of the proxy has ended it, or the host's spans have begun it."""

@@ -22,7 +22,7 @@ async def _take(gateway: Gateway, period: Period, tool: Tool, titles: Json) -> N
     bounds = {"since": period.start.isoformat(), "until": period.end.isoformat()}
     arguments = {name: at for name, at in bounds.items() if name in tool.input_schema.get("properties", {})}
     # Like a probe, it is the workbench's own call and no use of the tool.
-    with await gateway.start("call", f"{tool.name} for {period.label}", origin="probe") as run:
+    async with await gateway.start("call", f"{tool.name} for {period.label}", origin="probe") as run:
         step = await gateway.call(run, tool.name, arguments)
         run.finish("completed" if step.ok else "failed", step.error)
     Snapshots(gateway.store).put(period.label, tool.name, titles, run.trace.id, replace=step.ok)

@@ -65,7 +65,7 @@ class Batch:
         self, gateway: Gateway, ledger: Ledger, skill: Skill, holder: str, on_row: Callable[[], object]
     ) -> None:
         self.skill, self.ledger = skill, ledger
-        self._gateway, self._holder, self._on_row = gateway, holder, on_row
+        self._gateway, self.holder, self._on_row = gateway, holder, on_row
         self._store, self._records, self._traces = gateway.store, ledger.records, Traces(gateway.store)
         self._items: dict[str, Item] = {}
         self._released: dict[str, ReleasedRow] = {}
@@ -105,13 +105,14 @@ class Batch:
         if errors := sorted(filter(None, ends), key=lambda error: not isinstance(error, OutcomeNotStored)):
             raise errors[0]
         if not self.stopping:
-            self.finish()
+            await self._store.aside(self.finish)
 
     def next_turn(self) -> RowTurn | None:
         """Look at the next row. None when an earlier run's outcome stands, or another batch has it for now."""
         key = self.left.popleft()
-        with self._store.transaction():
-            found = self._take(key)
+        return self._turn_of(key, self._take(key))
+
+    def _turn_of(self, key: str, found: RowTurn | RowEnd) -> RowTurn | None:
         if isinstance(found, RowEnd) and found.status == "running" and not self._out_of_patience():
             self.left.append(key)
             self._refusals += 1
@@ -151,7 +152,8 @@ class Batch:
     async def _work(self, run_row: RunRow) -> None:
         while self.left and not self.stopping:
             try:
-                if turn := self.next_turn():
+                key = self.left.popleft()
+                if turn := self._turn_of(key, await self._store.aside(self._take, key)):
                     self.ended(turn.key, RowEnd.of(await run_row(turn.input, turn.trace_id)))
             except BaseException:
                 self.stopping = True
@@ -174,11 +176,15 @@ class Batch:
                     self._records.forget(key)
 
     def _take(self, key: str) -> RowTurn | RowEnd:
+        with self._store.transaction():
+            return self._taken(key)
+
+    def _taken(self, key: str) -> RowTurn | RowEnd:
         item = self._items[key]
         if row := self._from_format_1(key) or self._records.row(key):
             # Taking a row from a run that lives after all is safe: it can claim no more writes.
             if self.ledger.is_held(row) and not (
-                row.holder and holders.is_elsewhere(row.holder) and self._out_of_patience()
+                row.holder and holders.is_elsewhere(self._store, row.holder) and self._out_of_patience()
             ):
                 return RowEnd("running", "Another batch is running this row.", None, row.trace_id, True)
             if (brief := self._traces.brief(row.trace_id)) is None:
@@ -194,7 +200,7 @@ class Batch:
                 if trace.status == "completed" or not any(step.status == "failed" for step in trace.steps):
                     return RowEnd.of(trace, earlier=True)
         trace_id = secrets.token_hex(16)
-        self._records.put_row(RowRun(key, self.skill.name, item.key, trace_id, self._holder))
+        self._records.put_row(RowRun(key, self.skill.name, item.key, trace_id, self.holder))
         return RowTurn(key, trace_id, skill_input(item, self.skill))
 
     def _from_format_1(self, key: str) -> RowRun | None:

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from workbench.store import owner
+from workbench.store.database import Store
 
 # A kernel outlives its batches, so for this process's own it is not enough that the process lives.
 _under_way: set[str] = set()
@@ -22,11 +23,11 @@ def holding() -> Iterator[str]:
         _under_way.discard(name)
 
 
-def is_alive(holder: str) -> bool:
+def is_alive(store: Store, holder: str) -> bool:
     process = holder.partition(" ")[2]
-    return holder in _under_way if process == owner.this_process() else not owner.is_gone(process)
+    return holder in _under_way if process == owner.this_process() else not store.is_gone(process)
 
 
-def is_elsewhere(holder: str) -> bool:
+def is_elsewhere(store: Store, holder: str) -> bool:
     """Whether it ran on another host, such as an earlier container, where its end cannot be seen from here."""
-    return not owner.is_here(holder.partition(" ")[2])
+    return not store.can_see(holder.partition(" ")[2])

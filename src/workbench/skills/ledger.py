@@ -7,17 +7,11 @@ sends it. A later run of the row takes the result of a write that was made, and 
 from __future__ import annotations
 
 import hmac
-import os
 import time
 from collections import defaultdict
 from collections.abc import Mapping
 from typing import Any
 
-from cryptography.exceptions import InvalidTag
-from cryptography.hazmat.primitives.ciphers.aead import AESGCM
-
-from workbench.config.redaction import workspace_key
-from workbench.config.workspace import Workspace
 from workbench.core.errors import StoreError, UsageError
 from workbench.core.jsontext import Json, content_hash, dumps, encoded, loads
 from workbench.gateway.writes import UNKNOWN_WORDS, Earlier, Write
@@ -25,12 +19,11 @@ from workbench.skills import holders
 from workbench.skills.edited_rows import EditedRows
 from workbench.skills.released_batches import same_arguments
 from workbench.skills.skill import Skill
+from workbench.store.cipher import Cipher
 from workbench.store.database import Store
 from workbench.store.ledger import Entry, LedgerRecords, RowRun
 from workbench.store.rows import stored_value
 from workbench.store.traces import Traces
-
-_NONCE = 12
 
 
 def write_id(trace_id: str, step: int) -> str:
@@ -38,10 +31,10 @@ def write_id(trace_id: str, step: int) -> str:
 
 
 class Ledger:
-    def __init__(self, store: Store, workspace: Workspace) -> None:
+    def __init__(self, store: Store) -> None:
         self._store, self.records = store, LedgerRecords(store)
-        self._key = workspace_key(workspace)
-        self._cipher = AESGCM(hmac.digest(self._key, b"ledger results", "sha256"))
+        self._key = store.redactor.key
+        self._cipher = Cipher(self._key, "ledger results")
         #: For each call, the rows that have made it and may have been corrected since.
         self._corrected: dict[str | None, list[str]] = defaultdict(list)
         self._edited: EditedRows | None = None
@@ -55,7 +48,7 @@ class Ledger:
         trace = Traces(self._store).brief(row.trace_id)
         if trace and trace.status != "running":
             return False
-        return holders.is_alive(row.holder) if row.holder else trace is not None
+        return holders.is_alive(self._store, row.holder) if row.holder else trace is not None
 
     def expect_corrections(self, skill: Skill, table: Mapping[str, Json]) -> None:
         """A row that did not complete, and is not in this table, may be in it with a cell corrected."""
@@ -72,9 +65,19 @@ class Ledger:
                 self.records.put_row(row._replace(holder=None, cells=None if with_input else row.cells))
         return row is not None
 
-    # What a run asks. None of these waits, so a run that is stopped cannot be cut off in the middle of one.
+    # What a run asks.
 
     async def recall(self, write: Write) -> Earlier | None:
+        return await self._store.aside(self._recall, write)
+
+    async def claim(self, write: Write) -> bool:
+        return await self._store.aside(self._claim, write)
+
+    async def settle(self, write: Write, made: bool, result: Any) -> None:
+        self._settle(write_id(write.trace_id, write.step), made, result)
+        await self._store.confirmed()
+
+    def _recall(self, write: Write) -> Earlier | None:
         with self._store.transaction():
             if (row := self.records.row_of(write.trace_id)) is None:
                 return None
@@ -95,7 +98,7 @@ class Ledger:
         )
         return Earlier(other.trace_id, other.step, words, made=False)
 
-    async def claim(self, write: Write) -> bool:
+    def _claim(self, write: Write) -> bool:
         arguments = dumps(stored_value(write.arguments, self._store.redactor))
         with self._store.transaction():
             if row := self.records.row_of(write.trace_id):
@@ -104,9 +107,6 @@ class Ledger:
                     Entry(row.key, *what, write.trace_id, write.step, time.time(), False, write.trace_id, arguments)
                 )
         return row is not None
-
-    async def settle(self, write: Write, made: bool, result: Any) -> None:
-        self._settle(write_id(write.trace_id, write.step), made, result)
 
     # What a person asks.
 
@@ -126,13 +126,12 @@ class Ledger:
             self.records.renew(entry.row_key, time.time())
 
     def sealed(self, result: Any) -> bytes:
-        nonce = os.urandom(_NONCE)
-        return nonce + self._cipher.encrypt(nonce, encoded(result), None)
+        return self._cipher.sealed(encoded(result))
 
     def result_of(self, entry: Entry) -> Any:
         try:
-            return entry.result and loads(self._cipher.decrypt(entry.result[:_NONCE], entry.result[_NONCE:], None))
-        except InvalidTag:
+            return entry.result and loads(self._cipher.opened(entry.result))
+        except ValueError:
             raise StoreError(f"The ledger's record of the write in {_where(entry)} is damaged.") from None
 
     def _settle(self, id: str, made: bool, result: Any) -> None:

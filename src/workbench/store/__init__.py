@@ -1,1 +1,1 @@
-"""The SQLite store. Its schema is private."""
+"""The store, in a SQLite file or a PostgreSQL database. Its schema is private."""

@@ -61,7 +61,7 @@ class Activity:
         with store.transaction(write=False):
             found = store.query(
                 "SELECT coalesce(tool, ''), started_at, duration_ms, status = 'ok', error_kind, origin = 'sample' "
-                f"FROM steps WHERE started_at >= ? AND {origin} AND kind IN {CALL_KINDS!r} AND link NOT NULL "
+                f"FROM steps WHERE started_at >= ? AND {origin} AND kind IN {CALL_KINDS!r} AND link IS NOT NULL "
                 f"AND {own_step}",
                 (since, *origins, *labels),
             )

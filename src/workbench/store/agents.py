@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from dataclasses import astuple, dataclass
 
 from workbench.store.conversations import MEMBER, Among
-from workbench.store.database import Store
+from workbench.store.database import Store, counted
 from workbench.store.outcomes import deciding
 from workbench.store.traces import CONVERSATION, TRACES
 
@@ -42,6 +42,6 @@ def by_agent(store: Store, among: Among) -> dict[AgentVersion, OutcomeCounts]:
         f"SELECT c.agent, c.version, t.started_at, {deciding(CONVERSATION)} AS success, "
         f"{deciding(CONVERSATION, 'rank')} AS rank, {last} AS ended FROM {TRACES} WHERE {where}"
     )
-    counts = "count(*), total(success = 0), total(success IS NULL), total(rank = 0), total(ended = 'failed')"
+    counts = counted("success = 0", "success IS NULL", "rank = 0", "ended = 'failed'")
     select = f"SELECT agent, version, {counts} FROM ({conversations}) GROUP BY 1, 2 ORDER BY min(started_at)"
     return {(agent, version): OutcomeCounts(*map(int, row)) for agent, version, *row in store.query(select, values)}

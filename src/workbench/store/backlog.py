@@ -1,4 +1,4 @@
-"""Writes that wait in memory while the store is locked or full."""
+"""Writes that wait in memory while the store's file is locked or full."""
 
 from __future__ import annotations
 
@@ -7,35 +7,38 @@ import sqlite3
 import time
 from collections import deque
 from itertools import islice
+from typing import TYPE_CHECKING
 
 from workbench.core.errors import StoreError
-from workbench.store.database import Change, Store
+from workbench.store.database import Change
+
+if TYPE_CHECKING:
+    from workbench.store.file_store import FileStore
 
 RETRY_SECONDS = 1.0
 #: Long enough for another writer's usual transaction, and short enough not to be felt in a call.
-_LOCK_WAIT_SECONDS = 0.25
+CALL_WAIT_SECONDS = 0.25
 _AT_ONCE = 500
 
 _log = logging.getLogger(__name__)
 
 
-class Backlog:
+class FileBacklog:
     """Takes over a store's ``write``, and keeps the order of the changes. Use it from one thread."""
 
-    def __init__(self, store: Store) -> None:
+    def __init__(self, store: FileStore) -> None:
         self._store = store
         self._waiting: deque[Change] = deque()
-        store.wait_for_locks(_LOCK_WAIT_SECONDS)
+        store.wait_for_locks(CALL_WAIT_SECONDS)
         store.deferring = self._take
 
     def __len__(self) -> int:
         return len(self._waiting)
 
     def flush(self, patience: float = 0.0) -> bool:
-        """Write what waits, trying for ``patience`` seconds. Gives whether all of it is stored."""
         deadline = time.monotonic() + patience
         while not self._write_all() and time.monotonic() < deadline:
-            time.sleep(_LOCK_WAIT_SECONDS)
+            time.sleep(CALL_WAIT_SECONDS)
         return not self._waiting
 
     def _take(self, change: Change) -> None:

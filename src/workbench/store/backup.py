@@ -11,12 +11,16 @@ import zlib
 from contextlib import closing
 from dataclasses import dataclass
 from pathlib import Path
+from typing import cast
 from zipfile import ZIP_DEFLATED, BadZipFile, ZipFile
 
 from workbench.core.errors import StoreError, UsageError
 from workbench.core.jsontext import dumps, loads
 from workbench.core.rates import counted
-from workbench.store.database import VERSION, Store
+from workbench.store import copying
+from workbench.store.database import Store
+from workbench.store.migrations import VERSION
+from workbench.store.waiting import all_waiting
 from workbench.tables.write import replacing
 
 _ABOUT, _STORE, _KEY = "backup.json", "store.db", "redaction.key"
@@ -48,24 +52,24 @@ class Backup:
         return f"{self.path} holds {counted(self.steps, 'step')} in {counted(self.traces, 'trace')}, as of {when}."
 
 
-def back_up(store: Store, target: Path) -> Backup:
+def back_up(store: Store, state: Path, target: Path) -> Backup:
     """Writers go on meanwhile. ``target`` is replaced whole or not at all."""
-    state = store.path.parent
     if state.resolve() in target.resolve().parents:
         raise UsageError(f"A backup in {state} would be lost with the store. Write it somewhere else.")
     with replacing(target) as draft, tempfile.TemporaryDirectory(prefix=".backup-", dir=target.parent) as folder:
         # Read on both sides of the copy, so that a run which is suspended or resumed meanwhile has its file.
-        waiting, made_at = _suspended(state), time.time()
+        waiting, made_at = all_waiting(store), time.time()
         traces, steps = _copy(store, copy := Path(folder, _STORE))
-        waiting |= _suspended(state)
+        waiting |= all_waiting(store)
         draft.touch(mode=0o600)
         with ZipFile(draft, "w", ZIP_DEFLATED, compresslevel=1, strict_timestamps=False) as archive:
             archive.writestr(_ABOUT, dumps({**_FORMAT, "made_at": made_at}))
             archive.write(copy, _STORE)
-            for path in (state / _KEY, *sorted(state.glob("archive/[!.]*"))):
+            archive.writestr(_KEY, store.redactor.key)
+            for path in sorted(state.glob("archive/[!.]*")):
                 archive.write(path, path.relative_to(state))
             for name, content in waiting.items():
-                archive.writestr(name, content)
+                archive.writestr(f"suspended/{name}.json", content)
     return Backup(target, made_at, traces, steps)
 
 
@@ -73,42 +77,49 @@ def restore(source: Path, state: Path, *, replace: bool) -> Backup:
     """Put a backup into the folder ``state``. What was there is moved aside, never deleted."""
     with tempfile.TemporaryDirectory(prefix=".restore-", dir=state) as folder:
         made_at, traces, steps = _unpack(source, unpacked := Path(folder))
-        if (present := _traces_in(state / _STORE)) and not replace:
-            raise UsageError(
-                f"{state / _STORE} has {counted(present, 'trace')}. To set it aside and restore over it, "
-                "give --replace (replace=True)."
-            )
-        names = (_STORE, f"{_STORE}-wal", f"{_STORE}-shm", _KEY, *_FOLDERS)
-        aside = None
-        if old := [state / name for name in names if (state / name).exists()]:
-            aside = Path(tempfile.mkdtemp(prefix=time.strftime("replaced-%Y-%m-%d-"), dir=state))
-            for path in old:
-                path.rename(aside / path.name)
-        # The store comes last, so that it is never there without its key.
-        for path in sorted(unpacked.iterdir(), key=lambda path: path.name == _STORE):
-            path.rename(state / path.name)
+        refuse_to_replace(state, replace=replace)
+        aside = install(unpacked, state, *_FOLDERS)
     return Backup(source, made_at, traces, steps, aside)
 
 
-def _suspended(state: Path) -> dict[str, bytes]:
-    found = {}
-    for path in state.glob("suspended/*.json"):
-        try:
-            found[f"suspended/{path.name}"] = path.read_bytes()
-        except FileNotFoundError:
-            continue
-    return found
+def refuse_to_replace(state: Path, *, replace: bool) -> None:
+    if (present := _traces_in(state / _STORE)) and not replace:
+        raise UsageError(
+            f"{state / _STORE} has {counted(present, 'trace')}. To set it aside and go on, "
+            "give --replace (replace=True)."
+        )
+
+
+def install(ready: Path, state: Path, *folders: str) -> Path | None:
+    """Move a store, its key and these folders into ``state``. Gives the folder to which the old ones were moved."""
+    names = (_KEY, *folders, f"{_STORE}-wal", f"{_STORE}-shm", _STORE)
+    aside = None
+    if old := [state / name for name in reversed(names) if (state / name).exists()]:
+        aside = Path(tempfile.mkdtemp(prefix=time.strftime("replaced-%Y-%m-%d-"), dir=state))
+        for path in old:
+            path.rename(aside / path.name)
+    # The store comes last, so that it is never there without its key.
+    for name in names:
+        if (ready / name).exists():
+            (ready / name).rename(state / name)
+    return aside
 
 
 def _copy(store: Store, target: Path) -> tuple[int, int]:
     try:
+        if store.shared:
+            with closing(Store(target, store.redactor)) as file:
+                copying.copy(store, file)
         with closing(sqlite3.connect(target)) as copy:
-            with store.transaction(write=False) as db:
-                db.backup(copy)
+            if not store.shared:
+                with store.transaction(write=False) as db:
+                    cast(sqlite3.Connection, db).backup(copy)
             copy.execute("PRAGMA journal_mode = WAL")
             return _checked(copy)
     except (sqlite3.DatabaseError, StoreError) as error:
-        raise StoreError(f"No backup of {store.path} was made: {error.__cause__ or error}.") from error
+        raise StoreError(
+            f"No backup of {store.place} was made: {error if store.shared else error.__cause__ or error}."
+        ) from error
 
 
 def _checked(copy: sqlite3.Connection) -> tuple[int, int]:

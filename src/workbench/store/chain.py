@@ -6,14 +6,19 @@ The chain is not signed. It shows an edit made without recomputing it; to catch 
 from __future__ import annotations
 
 import hashlib
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
+from itertools import groupby
+from operator import itemgetter
 from typing import Any
 
 import orjson
 
-from workbench.store.database import Store, between
-from workbench.store.rows import STEP_FIELDS, TRACE_FIELDS
+from workbench.core.jsontext import dumps
+from workbench.store.database import LISTED, Store, between
+from workbench.store.rows import STEP_FIELDS, TRACE_FIELDS, Row
+
+_STEPS_AT_ONCE = 500
 
 
 def linked(previous: str, row: Sequence[Any]) -> str:
@@ -52,11 +57,10 @@ def verify(store: Store, since: float | None = None, until: float | None = None)
     outcome, digest = Verification(), hashlib.sha256()
     period, bounds = between("started_at", since, until)
     traces = f"SELECT {', '.join(TRACE_FIELDS)}, links, head, seal FROM traces WHERE {period} ORDER BY started_at, id"
-    steps = f"SELECT {', '.join(STEP_FIELDS)}, link, hash FROM steps WHERE trace_id = ?"
-    orphans = f"SELECT DISTINCT trace_id FROM steps WHERE {period} AND trace_id NOT IN (SELECT id FROM traces)"
+    alone = "NOT EXISTS (SELECT 1 FROM traces WHERE id = trace_id)"
+    orphans = f"SELECT DISTINCT trace_id FROM steps WHERE {period} AND {alone}"
     with store.transaction(write=False):
-        for trace in store.stream(traces, bounds):
-            rows = store.query(steps, (trace[0],))
+        for trace, rows in with_steps(store, store.stream(traces, bounds), "link, hash"):
             outcome.problems += problems_in(trace, rows)
             outcome.traces += 1
             outcome.steps += len(rows)
@@ -65,6 +69,22 @@ def verify(store: Store, since: float | None = None, until: float | None = None)
             outcome.problems.append(ChainFault(trace_id, None, "its steps are there, but the trace is missing"))
     outcome.digest = digest.hexdigest()
     return outcome
+
+
+def with_steps(store: Store, traces: Iterable[Row], more: str) -> Iterator[tuple[Row, list[Row]]]:
+    """Each row, which begins with ``TRACE_FIELDS`` and ``links``, with its steps' ``STEP_FIELDS`` and ``more``."""
+    select = f"SELECT {', '.join(STEP_FIELDS)}, {more} FROM steps WHERE trace_id {LISTED} ORDER BY trace_id, step"
+    remaining = iter(traces)
+    while True:
+        some, size = [], 0
+        while size < _STEPS_AT_ONCE and (trace := next(remaining, None)):
+            some.append(trace)
+            size += 1 + (links if isinstance(links := trace[len(TRACE_FIELDS)], int) else 0)
+        if not some:
+            return
+        found = store.query(select, [dumps([trace[0] for trace in some])])
+        steps = {key: list(own) for key, own in groupby(found, itemgetter(0))}
+        yield from ((trace, steps.get(trace[0], [])) for trace in some)
 
 
 def problems_in(trace: Sequence[Any], steps: Sequence[Sequence[Any]]) -> Iterator[ChainFault]:

@@ -8,11 +8,10 @@ from typing import Any, NamedTuple
 from workbench.core.jsontext import dumps, loads
 from workbench.core.trace import USAGE_ORIGINS
 from workbench.store.conversations import Among
-from workbench.store.database import Store, between, slots
+from workbench.store.database import LISTED, Store, between
 from workbench.store.spending import Spent
 from workbench.store.traces import CONVERSATION
 
-_LISTED = "IN (SELECT value FROM json_each(?))"
 _NEWEST = "(SELECT coalesce(max(rowid), 0) FROM traces), (SELECT coalesce(max(number), 0) FROM outcomes)"
 
 
@@ -73,8 +72,8 @@ class Checked:
     def replace(self, ids: Sequence[str], summaries: Sequence[Summary], through: int) -> None:
         """Put these summaries in place of those of ``ids``, and clear the queue up to that number."""
         with self._store.transaction() as db:
-            db.execute(f"DELETE FROM checked WHERE id {_LISTED}", [dumps(ids)])
-            db.executemany(f"INSERT INTO checked VALUES ({slots(Summary._fields)})", summaries)
+            db.execute(f"DELETE FROM checked WHERE id {LISTED}", [dumps(ids)])
+            self._store.load("checked", Summary._fields, summaries)
             db.execute("DELETE FROM unchecked WHERE number <= ?", [through])
 
     def counts(self, among: Among, tool: str | None = None) -> tuple[int, int, int]:
@@ -100,13 +99,16 @@ class Checked:
 
     def spent(self, ids: Sequence[str]) -> list[Spent]:
         """What these conversations used, by model."""
-        value = "json_extract(used.value, '$[{}]')".format
+        value = "CAST(json_extract(used.value, '$[{}]') AS REAL)".format
         select = (
             f"SELECT used.key, {value(6)}, min(started_at), {', '.join(f'sum({value(n)})' for n in range(6))} "
-            f"FROM checked c, json_each(c.usage) used WHERE c.id {_LISTED} GROUP BY 1, 2, {value(1)} IS NULL"
+            f"FROM checked c, json_each(c.usage) used WHERE c.id {LISTED} GROUP BY 1, 2, {value(1)} IS NULL"
         )
         found = self._store.query(select, [dumps(ids)])
-        return [Spent(row[0], None, None, bool(row[1]), row[2], row[3], row[4], tuple(row[5:])) for row in found]
+        return [
+            Spent._make([model, None, None, bool(imported), at, int(turns), cost, tuple(map(int, tokens))])
+            for model, imported, at, turns, cost, *tokens in found
+        ]
 
     def rated(self, among: Among, most: int) -> list[Rated]:
         """Those with an outcome; of more than ``most``, a random sample."""

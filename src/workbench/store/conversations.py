@@ -27,7 +27,8 @@ if TYPE_CHECKING:
 _FACTS = (*LABELS, "system", "tools", "metadata")
 _DESCRIBE = (
     f"INSERT INTO conversations (id, {', '.join(_FACTS)}) VALUES (?{', ?' * len(_FACTS)}) "
-    "ON CONFLICT (id) DO UPDATE SET " + ", ".join(f"{name} = coalesce(excluded.{name}, {name})" for name in _FACTS)
+    "ON CONFLICT (id) DO UPDATE SET "
+    + ", ".join(f"{name} = coalesce(excluded.{name}, conversations.{name})" for name in _FACTS)
 )
 #: Whether the trace ``m`` is of the same conversation as ``t``.
 MEMBER = f"(m.conversation = {CONVERSATION} OR m.id = {CONVERSATION} AND m.conversation IS NULL)"
@@ -119,7 +120,7 @@ class Conversations:
             for each in conversations
         ]
         with self._store.transaction() as db:
-            db.executemany("INSERT OR IGNORE INTO shared_values VALUES (?, ?)", shared)
+            db.executemany("INSERT INTO shared_values VALUES (?, ?) ON CONFLICT DO NOTHING", shared)
             db.executemany(_DESCRIBE, new)
 
     def get(self, name: str | None = None) -> Conversation:
@@ -181,7 +182,9 @@ class Conversations:
 
     def agents(self) -> list[tuple[str | None, str | None]]:
         """Every pair of an agent and a version."""
-        return self._store.query("SELECT DISTINCT agent, version FROM conversations ORDER BY 1, 2")
+        return self._store.query(
+            "SELECT DISTINCT agent, version FROM conversations ORDER BY 1 NULLS FIRST, 2 NULLS FIRST"
+        )
 
     def known(self, agent: str | None, version: object) -> tuple[str | None, str | None]:
         """The two as they are stored. A filter on a name that no conversation has would show nothing, in silence."""

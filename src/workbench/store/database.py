@@ -1,243 +1,161 @@
-"""The SQLite file: connections, transactions and migrations."""
+"""What the rest of the store asks of a database, whichever it is.
+
+Statements are written once, in SQLite's spelling. ``shared/dialect.py`` says what they may use.
+"""
 
 from __future__ import annotations
 
-import sqlite3
-import threading
-import weakref
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import closing, contextmanager
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import AbstractContextManager, nullcontext
 from pathlib import Path
-from typing import Any, cast
+from typing import Any, Protocol, Self, TypeVar, cast
 
-from filelock import FileLock
-
+from workbench.config.store import LOCK_WAIT_SECONDS, Place
 from workbench.core.errors import StoreError
-from workbench.store.read_only import ReadOnlyView, cannot_write
+from workbench.store import owner
 from workbench.text.redact import Redactor
 
-#: A folder of scripts for each version. A released folder never changes: add the next one.
-_MIGRATIONS = sorted((Path(__file__).parent / "schema").glob("[0-9]*"))
-VERSION = len(_MIGRATIONS)
-LOCK_WAIT_SECONDS = 30.0
-_RESTORE = "Restore a backup with workbench restore FILE, or move the file aside to start a new store."
-
-Change = Callable[[sqlite3.Connection], object]
+T = TypeVar("T")
+#: A condition on a JSON list, which may be longer than a list of parameters can be.
+LISTED = "IN (SELECT value FROM json_each(?))"
 
 
-class _Connection(sqlite3.Connection):
-    """Unlike its base, it can be weakly referenced, so a finished thread's connection closes itself."""
-
-    #: What it reads; None for the file itself.
-    view: ReadOnlyView | None = None
-
-    def __del__(self) -> None:
-        self.close()
+class Rows(Protocol):
+    @property
+    def rowcount(self) -> int: ...
+    def fetchone(self) -> Any: ...
+    def fetchall(self) -> list[Any]: ...
+    def __iter__(self) -> Iterator[Any]: ...
 
 
-class Store:
-    """One workspace's store. Any number of threads and processes may use it at once."""
+class Db(Protocol):
+    """A connection, in a transaction."""
 
-    def __init__(self, path: Path, redactor: Redactor, lock_wait: float = LOCK_WAIT_SECONDS) -> None:
-        self.path = path
-        self.redactor = redactor
-        #: Takes what ``write`` is given, where a failing store must not fail the caller.
-        self.deferring: Callable[[Change], None] | None = None
-        #: Why deferred changes are not stored yet; None when all are.
+    def execute(self, sql: str, parameters: Any = ..., /) -> Rows: ...
+    def executemany(self, sql: str, rows: Iterable[Any], /) -> Rows: ...
+
+
+Change = Callable[[Db], object]
+
+
+class Statements(list[tuple[str, Sequence[Any]]]):
+    """A change that reads nothing, to rows that no other process is writing. A shared store takes many at once."""
+
+    def __call__(self, db: Db) -> None:
+        for sql, parameters in self:
+            db.execute(sql, parameters)
+
+
+class Backlog(Protocol):
+    """The writes that wait in memory."""
+
+    def __len__(self) -> int: ...
+
+    def flush(self, patience: float = 0.0) -> bool:
+        """Write them, trying for ``patience`` seconds. Gives whether all are stored."""
+
+
+class Store(ABC):
+    """One workspace's store. Any number of threads and processes may use it at once.
+
+    As with ``Path``, making one gives the subclass that suits its ``place``.
+    """
+
+    #: Whether it is a database that other machines use too.
+    shared = False
+    #: How often this process has lost the database, and so may have been taken for dead.
+    outages = 0
+
+    def __new__(cls, place: Place, *_: Any, **__: Any) -> Self:
+        kind: type[Store]
+        if isinstance(place, Path):
+            from workbench.store.file_store import FileStore as kind
+        else:
+            from workbench.store.shared.shared_store import SharedStore as kind
+        return cast(Self, object.__new__(kind))
+
+    def __init__(self, place: Place, redactor: Redactor, lock_wait: float = LOCK_WAIT_SECONDS) -> None:
+        self.place, self.redactor, self.lock_wait = place, redactor, lock_wait
+        #: Why changes that ``write`` took are not stored yet; None when nothing holds them up.
         self.behind: StoreError | None = None
-        self.lock_wait = lock_wait
-        self._local = threading.local()
-        self._connections: weakref.WeakSet[_Connection] = weakref.WeakSet()
-        #: What is read while the disk is full or read-only.
-        self._view: ReadOnlyView | None = None
-        try:
-            self._open()
-        except BaseException:
-            self.close()
-            raise
 
-    def query(self, sql: str, parameters: Sequence[Any] = ()) -> list[Any]:
-        try:
-            return self._connection().execute(sql, parameters).fetchall()
-        except sqlite3.DatabaseError as error:
-            raise self._explained(error) from error
+    @abstractmethod
+    def query(self, sql: str, parameters: Sequence[Any] = ()) -> list[Any]: ...
 
+    @abstractmethod
     def stream(self, sql: str, parameters: Sequence[Any] = ()) -> Iterator[Any]:
         """Rows one at a time, for results too large to hold."""
-        try:
-            yield from self._connection().execute(sql, parameters)
-        except sqlite3.DatabaseError as error:
-            raise self._explained(error) from error
 
-    @contextmanager
-    def transaction(self, *, write: bool = True) -> Iterator[sqlite3.Connection]:
-        """All or nothing; inside another transaction it joins that one. Never await inside it.
+    @abstractmethod
+    def transaction(self, *, write: bool = True) -> AbstractContextManager[Db]:
+        """All or nothing, with no other writer meanwhile; inside another it joins that one. Never await inside it.
 
         With ``write=False`` it only gives several reads one view of the store.
         """
-        connection = self._connection()
-        if connection.in_transaction:
-            yield connection
-            return
-        if write and self._view:
-            self._upgrade()
-            self._view = None
-            connection = self._connection()
-        try:
-            # Taking the write lock at the start waits for other writers; taking it later would fail at once.
-            connection.execute("BEGIN IMMEDIATE" if write else "BEGIN")
-            yield connection
-            connection.execute("COMMIT")
-        except sqlite3.DatabaseError as error:
-            raise self._explained(error) from error
-        finally:
-            if connection.in_transaction:
-                connection.rollback()
 
-    def write(self, change: Change) -> None:
-        """Make a change whose outcome the caller does not need, in a transaction."""
-        if self.deferring and not self._connection().in_transaction:
-            self.deferring(change)
-        else:
-            with self.transaction() as connection:
-                change(connection)
+    @abstractmethod
+    def write(self, change: Change, refusals: list[StoreError] | None = None) -> None:
+        """Make a change whose outcome the caller does not need, in a transaction.
 
+        A shared store makes it a moment later, in order, and ``confirmed`` waits for that. If it is refused, the reason
+        is added to ``refusals``, and later changes with the same list are dropped.
+        """
+
+    @abstractmethod
+    def load(self, table: str, columns: Sequence[str], rows: Sequence[Sequence[Any]], *, replace: bool = False) -> None:
+        """Insert many rows, inside a transaction. They ``replace`` those with their first value, under a new rowid."""
+
+    @abstractmethod
     def changes_seen(self) -> int:
-        """A number that changes whenever another connection commits. Asking costs no read of the store."""
-        version: int = self.query("PRAGMA data_version")[0][0]
-        return version
+        """A number that changes whenever another connection commits. Asking is cheap."""
 
-    def wait_for_locks(self, seconds: float) -> None:
-        """Set how long this thread waits for another writer."""
-        self.lock_wait = seconds
-        self.query(f"PRAGMA busy_timeout = {round(seconds * 1000)}")
+    @abstractmethod
+    def lock(self, name: str, *, wait: bool = True) -> AbstractContextManager[bool]:
+        """Keep every other user of the store from the job of this name. Gives whether the lock was had."""
 
+    @abstractmethod
+    def backlog(self) -> Backlog:
+        """From now on a store that is locked, full or away fails no ``write``. Call it on the event loop."""
+
+    @abstractmethod
     def close(self) -> None:
-        self._local = threading.local()
-        for connection in list(self._connections):
-            connection.close()
+        """It opens again when it is next used."""
 
-    def refuse_if_emptied(self) -> None:
-        """An open connection may go on answering from its log after the file was cut."""
-        if self._is_empty():
-            raise self._emptied()
+    def confirm(self) -> None:  # noqa: B027
+        """Wait until what ``write`` has taken is committed. On the event loop it does not wait."""
 
-    def _connection(self) -> sqlite3.Connection:
-        connection: _Connection | None = getattr(self._local, "connection", None)
-        if connection is not None and connection.in_transaction:
-            return connection
-        if self._view and not self._view.is_current:
-            self._open()
-        if connection is None or connection.view is not self._view:
-            try:
-                connection = cast(_Connection, self._view.connect(_Connection)) if self._view else self._connect()
-            except sqlite3.DatabaseError as error:
-                raise self._explained(error) from error
-            self._local.connection, connection.view = connection, self._view
-            self._connections.add(connection)
-        return connection
+    async def confirmed(self) -> None:  # noqa: B027
+        """The same for the event loop."""
 
-    def _connect(self) -> _Connection:
-        connection = sqlite3.connect(
-            self.path, timeout=self.lock_wait, isolation_level=None, check_same_thread=False, factory=_Connection
-        )
-        # A commit survives a killed process at once, and a power cut from the next checkpoint on.
-        connection.execute("PRAGMA synchronous = NORMAL")
-        return connection
+    async def aside(self, work: Callable[..., T], *arguments: Any) -> T:
+        """Use the store from the event loop without holding that up. A cancellation waits for the work to end."""
+        return work(*arguments)
 
-    def _open(self) -> None:
-        try:
-            self._upgrade()
-            self._view = None
-        except StoreError as failure:
-            if not (cannot_write(failure.__cause__) and self.path.exists()):
-                raise
-            try:
-                self._view = self._read_only()
-            except sqlite3.DatabaseError:
-                raise failure from failure.__cause__
+    def watched(self, sql: str) -> Any:
+        """One value that every call depends on. The event loop gets it as of the last ``confirmed``, or later."""
+        return self.query(sql)[0][0]
 
-    def _upgrade(self) -> None:
-        """Make the file a store of today's format, creating it if there is none."""
-        try:
-            # SQLite would take an empty file for a new one, and delete the log that lies beside it.
-            if self.path.exists() and not self._is_empty():
-                connection = self._connect()
-                if self._version(connection) == VERSION:
-                    self._keep(connection)
-                    return
-                connection.close()
-            # Switching to WAL does not wait for other connections, so first openers take turns.
-            with FileLock(self.path.with_suffix(".lock")):
-                # It tells a store that is being made, perhaps by a process that died, from one that was emptied.
-                if not (new := self.path.with_suffix(".new")).exists() and not self.path.exists():
-                    new.touch()
-                if not new.exists() and self._is_empty():
-                    raise self._emptied()
-                connection = self._connect()
-                try:
-                    if not (self._version(connection) or new.exists()):
-                        raise self._emptied()
-                    connection.execute("PRAGMA journal_mode = WAL")
-                    _migrate(connection)
-                except BaseException:
-                    connection.close()
-                    raise
-                new.unlink(missing_ok=True)
-                self._keep(connection)
-        except (sqlite3.DatabaseError, OSError) as error:
-            raise self._explained(error) from error
+    def changed_watched(self) -> None:  # noqa: B027
+        """This process has just changed a ``watched`` value."""
 
-    def _keep(self, connection: _Connection) -> None:
-        self._local.connection = connection
-        self._connections.add(connection)
+    def is_gone(self, process: str) -> bool:
+        """Whether this writer has certainly ended."""
+        return owner.is_gone(process)
 
-    def _read_only(self) -> ReadOnlyView:
-        view = ReadOnlyView(self.path)
-        with closing(view.connect()) as connection:
-            version = self._version(connection)
-        if not version:
-            raise self._emptied()
-        if version < VERSION:
-            view.change_in_memory(_migrate)
-        return view
+    def can_see(self, process: str) -> bool:
+        """Whether this writer's end could be told from here."""
+        return owner.is_here(process)
 
-    def _is_empty(self) -> bool:
-        return self.path.exists() and not self.path.stat().st_size
+    def refuse_if_emptied(self) -> None:  # noqa: B027
+        """Raise if the records have gone from under an open connection."""
 
-    def _emptied(self) -> StoreError:
-        return StoreError(
-            f"{self.path} has lost its records: it was emptied, or is a copy that was made during use. {_RESTORE}"
-        )
+    def erasing(self) -> AbstractContextManager[object]:
+        """Around deletions whose text should not stay readable on the disk."""
+        return nullcontext()
 
-    def _version(self, connection: sqlite3.Connection) -> int:
-        version: int = connection.execute("PRAGMA user_version").fetchone()[0]
-        if version > VERSION:
-            raise StoreError(
-                f"{self.path} was written by a newer version of the workbench (store format {version}; this one "
-                f"reads up to {VERSION}). It was left untouched. Upgrade the workbench to open it."
-            )
-        return version
-
-    def _explained(self, error: sqlite3.DatabaseError | OSError) -> StoreError:
-        if isinstance(error, OSError):
-            return StoreError(f"Cannot use the store {self.path}: {error.strerror}.")
-        advice = {
-            sqlite3.SQLITE_FULL: "Free some disk space.",
-            sqlite3.SQLITE_IOERR: "Check that the disk has space and is writable.",
-            sqlite3.SQLITE_READONLY: "Check that its disk and folder are writable.",
-            sqlite3.SQLITE_CANTOPEN: "Check that the disk has space and is writable.",
-            sqlite3.SQLITE_BUSY: f"Another process held it for over {self.lock_wait:g} s.",
-            sqlite3.SQLITE_NOTADB: _RESTORE,
-            sqlite3.SQLITE_CORRUPT: _RESTORE,
-        }.get(getattr(error, "sqlite_errorcode", 0) & 0xFF, "")
-        return StoreError(f"Cannot use the store {self.path}: {error}. {advice}".strip())
-
-
-def _migrate(connection: sqlite3.Connection) -> None:
-    for version in range(connection.execute("PRAGMA user_version").fetchone()[0] + 1, VERSION + 1):
-        scripts = [script.read_text("utf-8") for script in sorted(_MIGRATIONS[version - 1].glob("*.sql"))]
-        connection.executescript("\n".join(["BEGIN IMMEDIATE;", *scripts, f"PRAGMA user_version = {version}; COMMIT;"]))
+    def expect_bulk(self) -> None:  # noqa: B027
+        """This thread is about to write a great deal."""
 
 
 def between(column: str, since: float | None, until: float | None) -> tuple[str, list[float]]:
@@ -250,3 +168,16 @@ def between(column: str, since: float | None, until: float | None) -> tuple[str,
 def slots(values: Sequence[Any]) -> str:
     """A ``?`` for each value."""
     return ", ".join("?" * len(values))
+
+
+def counted(*conditions: str) -> str:
+    """The columns that count all rows, and then those that meet each condition."""
+    return ", ".join(["count(*)", *(f"count(*) FILTER (WHERE {each})" for each in conditions)])
+
+
+def upsert(table: str, key: str, others: str) -> str:
+    """The statement that inserts a row, or changes the one with its key. Both are columns, between commas."""
+    changed = ", ".join(f"{name} = excluded.{name}" for name in others.split(", "))
+    columns = f"{key}, {others}"
+    values = slots(columns.split(", "))
+    return f"INSERT INTO {table} ({columns}) VALUES ({values}) ON CONFLICT ({key}) DO UPDATE SET {changed}"

@@ -9,7 +9,7 @@ from workbench.core import clock
 from workbench.core.errors import UsageError
 from workbench.core.jsontext import Json, dumps, loads
 from workbench.core.trace import USAGE_ORIGINS
-from workbench.store.database import Store, between, slots
+from workbench.store.database import Store, between, slots, upsert
 
 
 class EvalRuns:
@@ -22,10 +22,10 @@ class EvalRuns:
                 "INSERT INTO eval_runs VALUES (?, ?, ?, ?)",
                 (header["id"], header["created_at"], header["kind"], dumps(header)),
             )
-            rows = ((header["id"], position, dumps(result)) for position, result in enumerate(results))
-            db.executemany("INSERT INTO eval_results VALUES (?, ?, ?)", rows)
+            rows = [(header["id"], position, dumps(result)) for position, result in enumerate(results)]
+            self._store.load("eval_results", ("run_id", "position", "result"), rows)
             definitions = ((key, dumps(each)) for key, each in catalogs.items())
-            db.executemany("INSERT OR IGNORE INTO eval_catalogs VALUES (?, ?)", definitions)
+            db.executemany("INSERT INTO eval_catalogs VALUES (?, ?) ON CONFLICT DO NOTHING", definitions)
 
     def headers(self, since: float | None = None, until: float | None = None) -> list[Json]:
         """Oldest first. Experiments on an edited catalog are not part of the history."""
@@ -67,7 +67,7 @@ class AnswerCache:
     def put(self, answers: Mapping[str, Json]) -> None:
         with self._store.transaction() as db:
             rows = ((key, dumps(answer)) for key, answer in answers.items())
-            db.executemany("INSERT OR REPLACE INTO eval_answers VALUES (?, ?)", rows)
+            db.executemany(upsert("eval_answers", "key", "answer"), rows)
 
     def forget(self, keys: Iterable[str]) -> None:
         with self._store.transaction() as db:

@@ -6,7 +6,7 @@ from typing import Any
 
 from workbench.core.finding import Finding
 from workbench.core.jsontext import dumps
-from workbench.store.database import Store
+from workbench.store.database import LISTED, Store
 from workbench.store.findings import SELECT, finding_from, reported_by, seen_between
 from workbench.store.selection import Selection
 
@@ -28,6 +28,8 @@ class FindingPages:
 
     def __init__(self, store: Store, zone: tzinfo = UTC) -> None:
         self._store, self._zone = store, zone
+        # SQLite walks its index, which orders ties by itself.
+        self._ties = ", rowid" * store.shared
 
     def count(self, selection: Selection) -> int:
         where, values = self._where(selection)
@@ -38,8 +40,9 @@ class FindingPages:
     def page(self, selection: Selection, offset: int = 0, limit: int = -1) -> list[Finding]:
         """The gravest first, and then the newest, unless sorted."""
         numbers = [row[0] for row in self._ordered("rowid", selection, offset, limit)]
-        select = f"{SELECT} JOIN (SELECT key, value FROM json_each(?)) ON findings.rowid = value ORDER BY key"
-        return list(map(finding_from, self._store.stream(select, [dumps(numbers)])))
+        select = f"{SELECT.replace('SELECT', 'SELECT rowid,')} WHERE rowid {LISTED}"
+        found = {row[0]: finding_from(row[1:]) for row in self._store.query(select, [dumps(numbers)])}
+        return [found[number] for number in numbers if number in found]
 
     def ids(self, selection: Selection) -> list[str]:
         return [row[0] for row in self._ordered("id", selection, 0, -1)]
@@ -55,7 +58,7 @@ class FindingPages:
         """A facet's most frequent values. Its own filter is left out, so that the other choices stay in sight."""
         where, values = self._where(selection.without(facet))
         # The index is in order of rank, so severities need no sort.
-        groups = f"GROUP BY {_SORTS[facet]} ORDER BY 2 DESC, 1"
+        groups = f"GROUP BY {_SORTS[facet]}, 1 ORDER BY 2 DESC, 1"
         select = f"SELECT {_FACETS[facet]}, count(*) {_FROM} WHERE {where} {groups} LIMIT ?"
         return {value or NONE: count for value, count in self._store.query(select, [*values, most])}
 
@@ -84,7 +87,9 @@ class FindingPages:
     def _ordered(self, column: str, selection: Selection, offset: int, limit: int) -> list[Any]:
         where, values = self._where(selection)
         first = f"{_SORTS[selection.sort]}{' DESC' * selection.descending}, " if selection.sort in _SORTS else ""
-        select = f"SELECT {column} {_FROM} WHERE {where} ORDER BY {first}rank, created_at DESC LIMIT ? OFFSET ?"
+        select = (
+            f"SELECT {column} {_FROM} WHERE {where} ORDER BY {first}rank, created_at DESC{self._ties} LIMIT ? OFFSET ?"
+        )
         return self._store.query(select, [*values, limit, offset])
 
     def _where(self, selection: Selection) -> tuple[str, list[Any]]:

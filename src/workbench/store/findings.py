@@ -5,14 +5,13 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import fields
-from sqlite3 import Connection
 from typing import TYPE_CHECKING, Any
 
 from workbench.core.examination import Examination
 from workbench.core.finding import SEVERITIES, Finding
 from workbench.core.jsontext import Json, dumps, loads
 from workbench.core.trace import timestamps
-from workbench.store.database import Store, between, slots
+from workbench.store.database import Db, Store, between, slots
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -30,7 +29,7 @@ _ADD = (
     f"INSERT INTO findings ({', '.join(_COLUMNS)}) VALUES ({slots(_COLUMNS)}) ON CONFLICT (id) DO UPDATE SET "
     + "".join(f"{name} = {_IF_LATEST.format(name)}, " for name in _UPDATED)
     + "created_at = min(findings.created_at, excluded.created_at), "
-    "times_seen = findings.times_seen + (excluded.trace_id != findings.trace_id) * excluded.times_seen, "
+    "times_seen = findings.times_seen + iif(excluded.trace_id != findings.trace_id, excluded.times_seen, 0), "
     "gone_at = CASE WHEN excluded.last_seen >= coalesce(findings.gone_at, findings.last_seen) "
     "THEN excluded.gone_at ELSE findings.gone_at END"
 )
@@ -135,7 +134,7 @@ def findings_frame(findings: Iterable[Finding]) -> pd.DataFrame:
     return frame.astype({"needs_review": "bool", "disputed": "bool", "confidence": "float64", "verdict": "str"})
 
 
-def _take_known_ids(db: Connection, rows: list[Json]) -> None:
+def _take_known_ids(db: Db, rows: list[Json]) -> None:
     """Give each finding that has no key the id under which it was seen before."""
     same_words = "SELECT id FROM findings WHERE content_hash = ? AND content_hash != '' ORDER BY last_seen DESC, rowid"
     alike = (

@@ -6,7 +6,7 @@ from typing import Any, Literal, NamedTuple
 
 from workbench.core import clock
 from workbench.core.jsontext import Json, dumps, loads
-from workbench.store.database import Store
+from workbench.store.database import Store, upsert
 from workbench.store.rows import parsed
 
 Part = Literal["probes", "review"]
@@ -42,28 +42,28 @@ class HealthRecords:
         return {tool: CheckupRecord(at, state, loads(outcome)) for tool, at, state, outcome in found}
 
     def put_examination(self, tool: str, part: Part, state: str, outcome: Any) -> None:
-        insert = "INSERT OR REPLACE INTO examinations VALUES (?, ?, ?, ?, ?)"
+        insert = upsert("examinations", "tool, part", "at, state, outcome")
         self._write(insert, tool, part, clock.now(), state, dumps(outcome))
 
     def snapshots(self) -> dict[str, Snapshot]:
-        found = self._store.query("SELECT * FROM tool_snapshots")
+        found = self._store.query("SELECT tool, server, seen, reviewed, reviewed_at FROM tool_snapshots")
         return {tool: Snapshot(server, parsed(seen), parsed(kept), at) for tool, server, seen, kept, at in found}
 
     def put_snapshot(self, tool: str, snapshot: Snapshot) -> None:
         seen, reviewed = (each and dumps(each) for each in (snapshot.seen, snapshot.reviewed))
-        insert = "INSERT OR REPLACE INTO tool_snapshots VALUES (?, ?, ?, ?, ?)"
+        insert = upsert("tool_snapshots", "tool", "server, seen, reviewed, reviewed_at")
         self._write(insert, tool, snapshot.server, seen, reviewed, snapshot.reviewed_at)
 
     def accept_results(self, tool: str) -> None:
         """Results from before now are no longer the norm of this tool or skill."""
-        upsert = "INSERT INTO tool_snapshots VALUES (?1, '', NULL, NULL, ?2) ON CONFLICT DO UPDATE SET reviewed_at = ?2"
-        self._write(upsert, tool, clock.now())
+        insert = "INSERT INTO tool_snapshots VALUES (?1, '', NULL, NULL, ?2)"
+        self._write(f"{insert} ON CONFLICT (tool) DO UPDATE SET reviewed_at = ?2", tool, clock.now())
 
     def add_change(self, tool: str, change: Json, *, breaking: bool) -> None:
         self._write("INSERT INTO catalog_changes VALUES (?, ?, ?, ?)", clock.now(), tool, dumps(change), breaking)
 
     def changes(self, since: float, until: float) -> list[tuple[float, str, Json, bool]]:
-        select = "SELECT * FROM catalog_changes WHERE at >= ? AND at < ? ORDER BY at, rowid"
+        select = "SELECT at, tool, change, breaking FROM catalog_changes WHERE at >= ? AND at < ? ORDER BY at, rowid"
         found = self._store.query(select, (since, until))
         return [(at, tool, loads(change), bool(breaking)) for at, tool, change, breaking in found]
 

@@ -4,9 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
-from math import nan
 from operator import attrgetter
-from sqlite3 import Connection
 from typing import Any
 
 from workbench.core.conversation import LABELS, Outcome
@@ -15,7 +13,7 @@ from workbench.core.jsontext import Json, dumps, loads
 from workbench.core.trace import RedactedTrace, Trace
 from workbench.store import rows
 from workbench.store.chain import linked, problems_in
-from workbench.store.database import Store, slots
+from workbench.store.database import LISTED, Db, Store, slots
 from workbench.store.findings import Findings
 from workbench.store.outcomes import Outcomes
 from workbench.store.rows import STEP_FIELDS, TRACE_FIELDS
@@ -26,12 +24,12 @@ ABOUT = (*LABELS, "system", "tools", "metadata")
 LINK, HASH, SOURCE = range(len(STEP_FIELDS), len(STEP_FIELDS) + 3)
 
 _RESULT = STEP_FIELDS.index("result")
-_LISTED = "IN (SELECT value FROM json_each(?))"
 _TRACE = f"{', '.join(TRACE_FIELDS)}, links, head, seal, conversation"
 _STEP = f"{', '.join(STEP_FIELDS)}, link, hash, source"
+_EVENT = ("trace_id", "at", "waiting", "conversation", "about", "events")
 _DESCRIBE = (
     f"INSERT INTO conversations (id, {', '.join(ABOUT)}) VALUES (?, {slots(ABOUT)}) ON CONFLICT (id) DO UPDATE SET "
-    + ", ".join(f"{name} = coalesce(excluded.{name}, {name})" for name in ABOUT)
+    + ", ".join(f"{name} = coalesce(excluded.{name}, conversations.{name})" for name in ABOUT)
 )
 
 
@@ -81,11 +79,11 @@ class Imports:
     def stored(self, ids: Sequence[str], most_steps: int) -> dict[str, Stored]:
         """For those of these ids under which anything is stored."""
         query, listed = self._store.query, [dumps(ids)]
-        found = {row[0]: Stored(row) for row in query(f"SELECT {_TRACE} FROM traces WHERE id {_LISTED}", listed)}
+        found = {row[0]: Stored(row) for row in query(f"SELECT {_TRACE} FROM traces WHERE id {LISTED}", listed)}
         short = [key for key, each in found.items() if 0 < each.links <= most_steps]
-        for row in query(f"SELECT {_STEP} FROM steps WHERE trace_id {_LISTED} ORDER BY trace_id, step", [dumps(short)]):
+        for row in query(f"SELECT {_STEP} FROM steps WHERE trace_id {LISTED} ORDER BY trace_id, step", [dumps(short)]):
             found[row[0]].steps.append(row)
-        select = f"SELECT trace_id, events, waiting FROM trace_events WHERE trace_id {_LISTED}"
+        select = f"SELECT trace_id, events, waiting FROM trace_events WHERE trace_id {LISTED}"
         for key, events, waiting in query(select, listed):
             each = found.setdefault(key, Stored())
             each.events, each.waiting = events, bool(waiting)
@@ -154,14 +152,13 @@ class Imports:
         """``shared`` has the JSON text for the hashes of system texts and tools. Counts the new conversations."""
         with self._store.transaction() as db:
             db.executemany("DELETE FROM steps WHERE trace_id = ? AND step > ?", self._cut)
-            _insert(db, f"REPLACE INTO traces ({_TRACE})", self._traces)
-            # A failure ends the whole transaction, so SQLite need keep no journal to undo the one statement.
-            _insert(db, f"INSERT OR FAIL INTO steps ({_STEP})", self._steps)
-            _insert(db, "REPLACE INTO trace_events", self._events)
+            self._store.load("traces", _TRACE.split(", "), self._traces, replace=True)
+            self._store.load("steps", _STEP.split(", "), self._steps)
+            self._store.load("trace_events", _EVENT, self._events, replace=True)
             db.executemany("UPDATE traces SET conversation = ? WHERE id = ? AND conversation IS NULL", self._joined)
             db.executemany("UPDATE outcomes SET conversation = ? WHERE conversation = ?", self._joined)
             db.executemany("DELETE FROM conversations WHERE id = ?", [pair[1:] for pair in self._joined])
-            db.executemany("INSERT OR IGNORE INTO shared_values VALUES (?, ?)", shared.items())
+            db.executemany("INSERT INTO shared_values VALUES (?, ?) ON CONFLICT DO NOTHING", shared.items())
             new = self._describe(db)
             reporting = (rows.step_from(row) for row in self._steps if '"findings"' in (row[_RESULT] or ""))
             for examination in filter(None, map(examination_in, sorted(reporting, key=attrgetter("started_at")))):
@@ -169,30 +166,18 @@ class Imports:
             Outcomes(self._store).add(each for each in self._outcomes if not _is_there(db, each))
         return new
 
-    def _describe(self, db: Connection) -> int:
+    def _describe(self, db: Db) -> int:
         """For each field, the earliest trace that gives it decides, whichever arrived first."""
-        select = f"SELECT conversation, about FROM trace_events WHERE conversation {_LISTED} ORDER BY at, trace_id"
+        select = f"SELECT conversation, about FROM trace_events WHERE conversation {LISTED} ORDER BY at, trace_id"
         known = self._known
         for key, about in db.execute(select, [dumps(list(self._described))]):
             known[key] = loads(about) | known.get(key, {})
-        (there,) = db.execute(f"SELECT count(*) FROM conversations WHERE id {_LISTED}", [dumps(list(known))]).fetchone()
+        (there,) = db.execute(f"SELECT count(*) FROM conversations WHERE id {LISTED}", [dumps(list(known))]).fetchone()
         db.executemany(_DESCRIBE, [(key, *map(about.get, ABOUT)) for key, about in known.items()])
         return len(known) - int(there)
 
 
-def _is_there(db: Connection, outcome: Outcome) -> bool:
+def _is_there(db: Db, outcome: Outcome) -> bool:
     """An export has the outcomes that later ones outrank too, and these must not become the latest again."""
     select = "SELECT 1 FROM outcomes WHERE conversation = ? AND rater = ? AND at = ? AND success = ?"
     return bool(db.execute(select, (outcome.conversation, outcome.rater, outcome.at, outcome.success)).fetchone())
-
-
-def _insert(db: Connection, into: str, new: Sequence[Sequence[Any]]) -> None:
-    """Many rows a statement, which is quicker than ``executemany``."""
-    done = 0
-    while done < len(new):
-        # Sizes are powers of two, so that few statements are ever prepared.
-        size = min(1024, 1 << (len(new) - done).bit_length() - 1)
-        # SQLite takes NaN as NULL, and Python binds it in a tenth of the time that it takes over None.
-        values = [nan if value is None else value for row in new[done : done + size] for value in row]
-        db.execute(f"{into} VALUES {','.join([f'({slots(new[0])})'] * size)}", values)
-        done += size

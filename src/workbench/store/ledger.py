@@ -5,7 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple
 
-from workbench.store.database import Store, slots
+from workbench.core.jsontext import dumps
+from workbench.store.database import LISTED, Statements, Store, slots, upsert
 
 
 class RowRun(NamedTuple):
@@ -63,11 +64,19 @@ class LedgerRecords:
         return self._rows(f"skill = ? AND {written} AND (cells IS NULL OR {_NOT_COMPLETED})", skill)
 
     def put_row(self, row: RowRun) -> None:
-        self._change(f"INSERT OR REPLACE INTO ledger_rows ({', '.join(row._fields)}) VALUES ({slots(row)})", *row)
+        self._change(upsert("ledger_rows", "key", ", ".join(row._fields[1:])), *row)
+
+    def hand_over(self, trace_ids: Sequence[str], holder: str, to: str | None) -> bool:
+        """Give the rows of these runs another holder. False, with nothing changed, unless ``holder`` has them all."""
+        with self._store.transaction():
+            held = f"holder = ? AND trace_id {LISTED}"
+            if whole := len(self._rows(held, holder, dumps(trace_ids))) == len(trace_ids):
+                self._change(f"UPDATE ledger_rows SET holder = ? WHERE {held}", to, holder, dumps(trace_ids))
+        return whole
 
     def add(self, entry: Entry) -> None:
         columns = ", ".join(entry._fields)
-        self._change(f"INSERT OR IGNORE INTO ledger_writes ({columns}) VALUES ({slots(entry)})", *entry)
+        self._change(f"INSERT INTO ledger_writes ({columns}) VALUES ({slots(entry)}) ON CONFLICT DO NOTHING", *entry)
 
     def unused(self, row_key: str, call: str | None, trace_id: str) -> list[Entry]:
         """The row's writes of this call that this run has not counted yet, oldest first."""
@@ -99,10 +108,10 @@ class LedgerRecords:
         self._change("UPDATE ledger_writes SET step = ? WHERE id = ?", step, id)
 
     def mark_made(self, id: str, result: bytes) -> None:
-        self._change("UPDATE ledger_writes SET made = 1, result = ? WHERE id = ?", result, id)
+        self._store.write(Statements([("UPDATE ledger_writes SET made = 1, result = ? WHERE id = ?", (result, id))]))
 
     def remove(self, id: str) -> None:
-        self._change("DELETE FROM ledger_writes WHERE id = ?", id)
+        self._store.write(Statements([("DELETE FROM ledger_writes WHERE id = ?", [id])]))
 
     def renew(self, row_key: str, now: float) -> None:
         """Count the row's finished writes as finished now."""

@@ -10,11 +10,12 @@ from workbench.core.jsontext import dumps
 from workbench.core.problem import Mark, Occurrence
 from workbench.store.checked import where
 from workbench.store.conversations import Among
-from workbench.store.database import Store, slots
+from workbench.store.database import Store, upsert
 from workbench.store.rows import stored_name, stored_text
 
 MAX_TEXT = 10_000
 _LISTED = "IN (SELECT value FROM json_each(?))"
+_OCCURRENCE = ("problem", "conversation", "trace_id", "step", "at", "recovered", "fault", "detail")
 
 
 class Cause(NamedTuple):
@@ -53,8 +54,8 @@ class ProblemRecords:
     def add(self, causes: Iterable[Cause], occurrences: Iterable[Occurrence]) -> None:
         """Their texts must have been redacted."""
         with self._store.transaction() as db:
-            db.executemany(f"INSERT OR REPLACE INTO problems VALUES ({slots(Cause._fields)})", causes)
-            db.executemany(f"INSERT INTO occurrences VALUES ({slots(Occurrence._fields)})", occurrences)
+            db.executemany(upsert("problems", "id", "kind, tool, cause, about"), causes)
+            self._store.load("occurrences", _OCCURRENCE, list(occurrences))
 
     def forget(self, conversations: Sequence[str], kinds: Sequence[str] | None = None) -> None:
         """Drop the occurrences in these conversations: all, or those of some kinds."""
@@ -73,7 +74,9 @@ class ProblemRecords:
             db.execute(f"DELETE FROM problems WHERE {unused} AND id NOT IN ({marked})")
 
     def causes(self) -> dict[str, Cause]:
-        return {row[0]: Cause._make(row) for row in self._store.query("SELECT * FROM problems")}
+        return {
+            row[0]: Cause._make(row) for row in self._store.query(f"SELECT {', '.join(Cause._fields)} FROM problems")
+        }
 
     def seen(self) -> dict[str, tuple[float, float]]:
         """When each problem first and last occurred, in any period."""
@@ -88,15 +91,16 @@ class ProblemRecords:
         # A short period is quickest through its conversations, and all time through the occurrences.
         tables = "occurrences o CROSS JOIN checked c" if among.since is None else "checked c CROSS JOIN occurrences o"
         select = (
-            "SELECT problem, conversation, started_at, agent, version, success, count(*), max(at), min(recovered), "
-            f"min(fault), json_group_array(DISTINCT trace_id) FROM {tables} ON c.id = o.conversation "
-            f"WHERE {condition} GROUP BY conversation, problem"
+            "SELECT problem, conversation, min(started_at), min(agent), min(version), min(success), count(*), max(at), "
+            f"min(recovered), min(fault), json_group_array(DISTINCT trace_id) FROM {tables} ON c.id = o.conversation "
+            f"WHERE {condition} GROUP BY conversation, problem ORDER BY conversation, problem"
         )
         return list(map(Hit._make, self._store.query(select, values)))
 
     def occurrences(self, problems: Sequence[str], conversations: Sequence[str]) -> list[Occurrence]:
         """Oldest first."""
-        select = f"SELECT * FROM occurrences WHERE conversation {_LISTED} AND +problem {_LISTED} ORDER BY at, rowid"
+        wanted = f"conversation {_LISTED} AND +problem {_LISTED}"
+        select = f"SELECT {', '.join(_OCCURRENCE)} FROM occurrences WHERE {wanted} ORDER BY at, rowid"
         found = map(Occurrence._make, self._store.query(select, [dumps(conversations), dumps(problems)]))
         return [each if each.recovered is None else each._replace(recovered=bool(each.recovered)) for each in found]
 

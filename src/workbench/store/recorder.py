@@ -2,14 +2,12 @@
 
 from __future__ import annotations
 
-from sqlite3 import Connection
-
-from workbench.core.errors import UsageError
-from workbench.core.examination import examination_in
+from workbench.core.errors import StoreError, UsageError
+from workbench.core.examination import Examination, examination_in
 from workbench.core.trace import Step, Trace, TraceStatus, twin
 from workbench.store import owner, rows
 from workbench.store.chain import linked
-from workbench.store.database import Change, Store, slots
+from workbench.store.database import Db, Statements, Store, slots
 from workbench.store.findings import Findings
 from workbench.store.rows import STEP_FIELDS, TRACE_FIELDS
 
@@ -29,93 +27,99 @@ _END_TRACE = (
     f"UPDATE traces SET {', '.join(f'{name} = ?{TRACE_FIELDS.index(name) + 1}' for name in _TRACE_CHANGES)}, "
     f"owner = NULL, seal = ?{len(TRACE_FIELDS) + 1} WHERE id = ?1"
 )
+_CHAINED = f"SELECT {', '.join(TRACE_FIELDS)}, links, head, seal FROM traces"
+_LINK = "UPDATE traces SET links = ?, head = ? WHERE id = ?"
+_OPEN_AGAIN = "UPDATE traces SET status = 'running', seal = NULL, owner = ?, links = ?, head = ? WHERE id = ?"
+_STEPS_OPEN_AGAIN = "UPDATE steps SET status = 'running', link = NULL, hash = NULL WHERE trace_id = ? AND link > ?"
 
 
 class Recorder:
-    """Takes records with real values, and gives each its redacted twin as ``stored``. Each write is committed."""
+    """Takes one trace's records with real values, and gives each its redacted twin as ``stored``."""
 
     def __init__(self, store: Store) -> None:
         self._store = store
-        self._unwritten: rows.Row | None = None
+        #: Why a shared store refused a record. It then takes no later one from here.
+        self.refusals: list[StoreError] = []
+        self._unwritten = Statements()
+        #: How many steps have ended, and the hash of the last.
+        self._chain = 0, ""
+        self._outages = store.outages
 
     def begin_trace(self, trace: Trace, *, with_first_step: bool = False) -> None:
-        """``with_first_step`` spares a commit, for a trace whose step follows at once through this recorder."""
+        """``with_first_step`` spares a commit, for a trace whose step follows at once."""
         trace.stored = rows.redacted_trace(trace, self._store.redactor)
         row = (*rows.trace_row(trace.stored), owner.this_process(), 0, "", None, rows.conversation_column(trace))
-        if with_first_step:
-            self._unwritten = row
-        else:
-            self._store.write(lambda db: db.execute(INSERT_TRACE, row))
+        self._unwritten.append((INSERT_TRACE, row))
+        if not with_first_step:
+            self._write(trace.id)
 
     def begin_step(self, step: Step) -> None:
         step.stored = rows.redacted_step(step, self._store.redactor)
-        row = (*rows.step_row(step.stored), None, None)
-        self._write_after_trace(lambda db: db.execute(INSERT_STEP, row))
+        self._write(step.trace_id, (INSERT_STEP, (*rows.step_row(step.stored), None, None)))
 
     def end_step(self, step: Step) -> None:
         """The findings in its result are stored with it."""
-        self._store.write(self._ending(step, _END_STEP))
+        self._end(step, _END_STEP)
 
     def whole_step(self, step: Step) -> None:
         """In one commit, a step that has ended as soon as it began."""
-        self._write_after_trace(self._ending(step, INSERT_STEP))
+        self._end(step, INSERT_STEP)
 
-    def _ending(self, step: Step, statement: str) -> Change:
+    def _end(self, step: Step, statement: str) -> None:
         step.stored = rows.redacted_step(step, self._store.redactor)
-        row, trace_id = rows.step_row(step.stored), step.trace_id
-        examination = examination_in(step)
-
-        def change(db: Connection) -> None:
-            links, head = db.execute("SELECT links, head FROM traces WHERE id = ?", (trace_id,)).fetchone()
-            head = linked(head, row)
-            db.execute(statement, (*row, links + 1, head))
-            db.execute("UPDATE traces SET links = ?, head = ? WHERE id = ?", (links + 1, head, trace_id))
-            if examination:
-                Findings(self._store).record(examination)
-
-        return change
+        row = rows.step_row(step.stored)
+        chain = self._chain[0] + 1, linked(self._chain[1], row)
+        ending = (statement, (*row, *chain)), (_LINK, (*chain, step.trace_id))
+        self._write(step.trace_id, *ending, examination=examination_in(step))
+        self._chain = chain
 
     def end_trace(self, trace: Trace) -> None:
         trace.stored = rows.redacted_trace(trace, self._store.redactor)
         trace.stored.steps = [twin(step) for step in trace.steps]
         row = rows.trace_row(trace.stored)
+        self._write(trace.id, (_END_TRACE, (*row, linked(self._chain[1], row))))
 
-        def change(db: Connection) -> None:
-            (head,) = db.execute("SELECT head FROM traces WHERE id = ?", row[:1]).fetchone()
-            db.execute(_END_TRACE, (*row, linked(head, row)))
+    def _write(self, trace_id: str, *new: tuple[str, rows.Row], examination: Examination | None = None) -> None:
+        statements = Statements([*self._unwritten, *new])
+        if self._store.shared and not self._unwritten and (self._store.behind or self._store.outages != self._outages):
+            # Another machine may have taken this process for dead, and ended the trace. What is known here is truer.
+            statements[:0] = [
+                (_OPEN_AGAIN, (owner.this_process(), *self._chain, trace_id)),
+                (_STEPS_OPEN_AGAIN, (trace_id, self._chain[0])),
+            ]
 
-        self._write_after_trace(change)
+        def with_findings(db: Db) -> None:
+            statements(db)
+            if examination:
+                Findings(self._store).record(examination)
 
-    def _write_after_trace(self, change: Change) -> None:
-        row = self._unwritten
-        self._store.write(change if row is None else lambda db: (db.execute(INSERT_TRACE, row), change(db)))
-        self._unwritten = None
+        self._store.write(with_findings if examination else statements, self.refusals)
+        self._unwritten.clear()
 
-    def claim(self, trace_id: str, *statuses: TraceStatus) -> None:
-        """Make an ended trace run again under this process. Of several claimants, one wins."""
+    def claim(self, trace_id: str, *statuses: TraceStatus, steps: int | None = None) -> None:
+        """Make an ended trace run again under this process, if it still has that many steps. One claimant wins."""
         with self._store.transaction() as db:
-            *row, head, seal = db.execute(
-                f"SELECT {', '.join(TRACE_FIELDS)}, head, seal FROM traces WHERE id = ?", (trace_id,)
-            ).fetchone()
+            *row, links, head, seal = db.execute(f"{_CHAINED} WHERE id = ?", (trace_id,)).fetchone()
             status = row[TRACE_FIELDS.index("status")]
             if status not in statuses:
                 raise UsageError(f"Trace {trace_id[:8]} is {status}, so there is nothing to resume.")
+            if steps not in (None, links):
+                raise UsageError(f"Someone else has resumed trace {trace_id[:8]}, and it now waits for more.")
             # Sealing it again at its new end would otherwise bless an edit.
             if seal != linked(head, row):
                 raise UsageError(f"Trace {trace_id[:8]} was edited after it was recorded, and cannot be resumed.")
-            db.execute(
-                "UPDATE traces SET status = 'running', owner = ?, seal = NULL WHERE id = ?",
-                (owner.this_process(), trace_id),
-            )
+            db.execute(_OPEN_AGAIN, (owner.this_process(), links, head, trace_id))
+        self._chain = links, head
 
     def stop_abandoned(self) -> None:
         """End, as stopped, the running traces of processes that died."""
         for (name,) in self._store.query("SELECT DISTINCT owner FROM traces WHERE owner IS NOT NULL"):
-            if owner.is_gone(name):
+            if self._store.is_gone(name):
                 with self._store.transaction():
-                    for row in self._store.query(
-                        f"SELECT {', '.join(TRACE_FIELDS)} FROM traces WHERE owner = ?", [name]
-                    ):
+                    # It may have come back while this waited for its turn.
+                    left = self._store.query(f"{_CHAINED} WHERE owner = ?", [name]) if self._store.is_gone(name) else []
+                    for *row, links, head, _ in left:
+                        self._chain = links, head
                         self._stop(rows.trace_from(row))
 
     def _stop(self, trace: Trace) -> None:

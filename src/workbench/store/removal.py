@@ -11,12 +11,12 @@ _UNUSED_CONVERSATIONS = (
     "DELETE FROM conversations AS c WHERE NOT EXISTS (SELECT 1 FROM traces WHERE conversation = c.id) "
     "AND NOT EXISTS (SELECT 1 FROM traces WHERE id = c.id AND conversation IS NULL)"
 )
-_NO_TRACE = "trace_id NOT IN (SELECT id FROM traces)"
+_NO_TRACE = "NOT EXISTS (SELECT 1 FROM traces WHERE id = trace_id)"
 _UNUSED_VALUES = (
     f"WITH unassembled AS MATERIALIZED (SELECT events FROM trace_events WHERE waiting OR {_NO_TRACE}) "
     "DELETE FROM shared_values WHERE hash NOT IN ("
     "SELECT coalesce(system, '') FROM conversations UNION SELECT coalesce(tools, '') FROM conversations UNION "
-    "SELECT value FROM trace_events, json_each(about) WHERE about NOT NULL AND key IN ('system', 'tools')) "
+    "SELECT coalesce(value, '') FROM trace_events, json_each(about) WHERE key IN ('system', 'tools')) "
     "AND NOT EXISTS (SELECT 1 FROM unassembled WHERE instr(events, hash))"
 )
 
@@ -26,10 +26,13 @@ def remove(store: Store, traces: Sequence[tuple[str, float | None, int]], before
 
     What no trace uses any more goes too, as do events from ``before`` that never became a trace.
     """
+    with store.erasing():
+        return _remove(store, traces, before)
+
+
+def _remove(store: Store, traces: Sequence[tuple[str, float | None, int]], before: float) -> tuple[int, int]:
     removed = steps = 0
-    unchanged = "DELETE FROM traces WHERE id = ? AND ended_at IS ? AND links = ? AND seal NOT NULL"
-    # Otherwise the deleted text would stay readable in the file's free pages.
-    store.query("PRAGMA secure_delete = ON")
+    unchanged = "DELETE FROM traces WHERE id = ? AND ended_at IS ? AND links = ? AND seal IS NOT NULL"
     for start in range(0, len(traces), _AT_ONCE):
         with store.transaction() as db:
             gone = [trace[:1] for trace in traces[start : start + _AT_ONCE] if db.execute(unchanged, trace).rowcount]
@@ -41,5 +44,4 @@ def remove(store: Store, traces: Sequence[tuple[str, float | None, int]], before
         db.execute(f"DELETE FROM trace_events WHERE at < ? AND {_NO_TRACE}", [before])
         db.execute(_UNUSED_CONVERSATIONS)
         db.execute(_UNUSED_VALUES)
-    store.query("PRAGMA wal_checkpoint(TRUNCATE)")
     return removed, steps

@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-from dataclasses import astuple, dataclass
+from dataclasses import astuple, dataclass, fields
 from pathlib import Path
 
 from workbench.core.jsontext import Json, dumps, loads
-from workbench.store.database import Store
+from workbench.store.database import Store, upsert
 
 
 @dataclass(frozen=True)
@@ -35,7 +35,8 @@ class ReportRuns:
 
     def in_folder(self, folder: Path) -> list[ReportRun]:
         """Newest period first."""
-        runs = (ReportRun(*row) for row in self._store.query("SELECT * FROM reports ORDER BY period DESC, at DESC"))
+        select = f"SELECT {', '.join(each.name for each in fields(ReportRun))} FROM reports"
+        runs = (ReportRun(*row) for row in self._store.query(f"{select} ORDER BY period DESC, at DESC"))
         return [run for run in runs if Path(run.path).parent == folder]
 
     def done(self, name: str, period: str, language: str, *, whole: bool) -> bool:
@@ -50,8 +51,8 @@ class Snapshots:
 
     def put(self, period: str, tool: str, titles: Json, trace_id: str, *, replace: bool) -> None:
         with self._store.transaction() as db:
-            insert = f"INSERT OR {'REPLACE' if replace else 'IGNORE'} INTO snapshots VALUES (?, ?, ?, ?)"
-            db.execute(insert, (period, tool, dumps(titles), trace_id))
+            insert = upsert("snapshots", "period, tool", "titles, trace_id")
+            db.execute(f"{insert} WHERE {replace}", (period, tool, dumps(titles), trace_id))
 
     def of(self, period: str) -> list[tuple[str, Json, str]]:
         """The tool, titles and trace id of each snapshot whose trace is still there."""

@@ -8,12 +8,13 @@ from typing import Literal, NamedTuple
 
 from workbench.core import clock
 from workbench.core.jsontext import Json, dumps, loads
-from workbench.store.database import Store
+from workbench.store.database import Statements, Store
 
 #: The stages in order, each with the share of calls that the new tool answers.
 SHARES = {"shadow": 0.0, "5%": 0.05, "20%": 0.2, "50%": 0.5, "100%": 1.0, "observing": 1.0, "done": 1.0}
 RETIRED, ROLLED_BACK = "retired", "rolled_back"
 Arm = Literal["old", "new", "shadow"]
+_SELECT = "SELECT id, stage, started_at, stage_since, dossier FROM rollouts"
 
 
 @dataclass(frozen=True)
@@ -66,17 +67,17 @@ class Rollouts:
         self._store = store
 
     def version(self) -> int:
-        return int(self._store.query("SELECT max(id) FROM rollout_events")[0][0] or 0)
+        return int(self._store.watched("SELECT max(id) FROM rollout_events") or 0)
 
     def all(self) -> list[StoredRollout]:
-        found = self._store.query("SELECT * FROM rollouts ORDER BY started_at, rowid")
+        found = self._store.query(f"{_SELECT} ORDER BY started_at, rowid")
         return [StoredRollout(*row[:4], loads(row[4])) for row in found]  # type: ignore[call-arg]
 
     def in_force(self) -> list[StoredRollout]:
         return [rollout for rollout in self.all() if rollout.stage != ROLLED_BACK]
 
     def get(self, rollout_id: str) -> StoredRollout:
-        name, stage, started, since, dossier = self._store.query("SELECT * FROM rollouts WHERE id = ?", [rollout_id])[0]
+        name, stage, started, since, dossier = self._store.query(f"{_SELECT} WHERE id = ?", [rollout_id])[0]
         return StoredRollout(name, stage, started, since, loads(dossier))
 
     def start(
@@ -101,15 +102,16 @@ class Rollouts:
     def note(self, rollout_id: str, stage: str, reason: str, *, automatic: bool = False) -> None:
         row = (rollout_id, clock.now(), stage, self._store.redactor.text(reason), automatic)
         with self._store.transaction() as db:
-            db.execute("INSERT INTO rollout_events VALUES (NULL, ?, ?, ?, ?, ?)", row)
+            db.execute(f"INSERT INTO rollout_events ({', '.join(RolloutEvent._fields)}) VALUES (?, ?, ?, ?, ?)", row)
+        self._store.changed_watched()
 
     def events(self, rollout_id: str | None = None) -> list[RolloutEvent]:
-        select = "SELECT rollout, at, stage, reason, automatic FROM rollout_events WHERE coalesce(rollout = ?, 1)"
+        select = "SELECT rollout, at, stage, reason, automatic FROM rollout_events WHERE rollout = coalesce(?, rollout)"
         return [RolloutEvent(*row) for row in self._store.query(f"{select} ORDER BY id", [rollout_id])]
 
     def add_call(self, rollout_id: str, arm: Arm, outcome: RolloutCall) -> None:
         row = (rollout_id, arm, *outcome)
-        self._store.write(lambda db: db.execute("INSERT INTO rollout_calls VALUES (?, ?, ?, ?, ?, ?, ?, ?)", row))
+        self._store.write(Statements([("INSERT INTO rollout_calls VALUES (?, ?, ?, ?, ?, ?, ?, ?)", row)]))
 
     def calls(self, rollout_id: str, arm: Arm, since: float = 0, most: int = -1) -> list[RolloutCall]:
         """The latest ``most`` calls from ``since`` on, oldest first."""

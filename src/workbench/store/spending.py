@@ -32,15 +32,16 @@ class Spent(NamedTuple):
 def spent(store: Store, among: Among) -> list[Spent]:
     """Of the turns that began in the period."""
     (period, bounds), (labels, values) = between("s.started_at", among.since, among.until), among.labels()
-    counts = ", ".join(f"coalesce(json_extract(s.detail, '$.usage.{name}'), 0) AS {name}" for name in _TOKENS)
+    used = "CAST(json_extract(s.detail, '$.usage.{}') AS REAL)".format
+    counts = ", ".join(f"coalesce({used(name)}, 0) AS {name}" for name in _TOKENS)
     turns = (
         "SELECT coalesce(s.tool, t.model) AS model, c.agent, c.version, s.origin = 'imported' AS imported, "
-        f"s.started_at AS at, json_extract(s.detail, '$.usage.cost') AS cost, {counts} "
+        f"s.started_at AS at, {used('cost')} AS cost, {counts} "
         f"FROM steps s CROSS JOIN traces t ON t.id = s.trace_id LEFT JOIN conversations c ON c.id = {CONVERSATION} "
         f"WHERE {period} AND s.kind = 'model' AND s.origin IN {USAGE_ORIGINS!r} "
         f"AND s.detail LIKE '%\"usage\"%' AND {labels}"
     )
-    size = f"(input_tokens + cache_read_tokens + cache_write_tokens - 1) / {_SIZE_STEP}"
+    size = f"CAST((input_tokens + cache_read_tokens + cache_write_tokens - 1) / {_SIZE_STEP} AS INTEGER)"
     sums = ", ".join(f"sum({name})" for name in _TOKENS)
     select = (
         f"SELECT model, agent, version, imported, min(at), count(*), sum(cost), {sums} "

@@ -23,6 +23,10 @@ LABEL_FACETS = ("agent", "version")
 #: A page carries this much of each value's JSON.
 EXCERPT = 20_000
 
+#: The filters offer the values of this many of the latest steps.
+_MOST_SCANNED = 1_000_000
+#: In a shared store, a step may be committed after this many with higher numbers.
+_LATE = 100
 _JSON_FIELDS = ("arguments", "detail", "result")
 _SEARCHED = ("tool", "status", "error_kind", "trace_id", "error", "arguments", "result")
 
@@ -75,7 +79,7 @@ class StepPages:
         """Take in the values of the steps that were added since the last scan."""
         last = self._store.query("SELECT coalesce(max(rowid), 0) FROM steps")[0][0]
         select = f"SELECT DISTINCT {', '.join(FACETS)} FROM steps WHERE rowid > ? AND rowid <= ?"
-        found = self._store.query(select, (self._scanned, last))
+        found = self._store.query(select, (max(self._scanned - _LATE, last - _MOST_SCANNED), last))
         self._values = {
             name: self._values[name] | {row[index] for row in found if row[index]} for index, name in enumerate(FACETS)
         }
@@ -104,7 +108,7 @@ def _order(wanted: StepFilter) -> str:
     if wanted.sort not in STEP_FIELDS:
         return "started_at DESC, rowid DESC"
     direction = "DESC" if wanted.descending else "ASC"
-    return f"{wanted.sort} {direction} NULLS LAST, rowid {direction}"
+    return f"{wanted.sort} {direction}{' NULLS LAST' * (wanted.sort != 'started_at')}, rowid {direction}"
 
 
 def _excerpted(row: tuple[Any, ...]) -> Step:

@@ -9,6 +9,8 @@ from workbench.core.jsontext import dumps
 from workbench.store.database import Store
 
 _SELECT = "SELECT id, conversation, opening, tip, path FROM threads"
+#: This much of a path is in its index.
+_INDEXED = 1000
 
 
 class Thread(NamedTuple):
@@ -32,7 +34,8 @@ class Threads:
 
     def containing(self, path: str) -> Iterator[Thread]:
         """Those that have all these messages; any that has no more comes first."""
-        return self._found("path >= ? AND path < ? ORDER BY path, rowid", [path, path + "~"])
+        where = f"substr(path, 1, {_INDEXED}) BETWEEN ? AND ? AND path BETWEEN ? AND ? ORDER BY path, rowid"
+        return self._found(where, [path[:_INDEXED], path[:_INDEXED] + "~", path, path + "~"])
 
     def ending_at(self, tips: Sequence[str]) -> Iterator[Thread]:
         """Longest first."""

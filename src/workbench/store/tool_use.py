@@ -25,7 +25,7 @@ _CALLS = f"""
     SELECT skill, -rowid, started_at,
         CASE status WHEN 'failed' THEN 'tool_error' WHEN 'completed' THEN NULL WHEN 'needs_review' THEN NULL
             ELSE 'cancelled' END,
-        (ended_at - started_at) * 1000, 0, 0, origin, id, kind != 'skill'
+        (ended_at - started_at) * 1000, FALSE, FALSE, origin, id, kind != 'skill'
     FROM traces WHERE started_at >= ?1 AND started_at <= ?2 AND skill IS NOT NULL AND {_ORIGINS}
     ORDER BY 3
 """

@@ -21,6 +21,7 @@ from workbench.core.trace import (
     timestamps,
 )
 from workbench.store import rows
+from workbench.store.chain import with_steps
 from workbench.store.database import Store, between, slots
 from workbench.store.recorder import Recorder
 from workbench.store.rows import STEP_FIELDS, TRACE_FIELDS
@@ -42,7 +43,6 @@ _TRACE_COLUMNS = {
     "conversation": CONVERSATION,
     **{name: name for name in ("agent", "version", "user")},
 }
-
 
 _JSON_COLUMNS = ("arguments", "result")
 _STEP_COLUMNS = {"ok": "status = 'ok'", **{name: f"CAST(coalesce({name}, 'null') AS BLOB)" for name in _JSON_COLUMNS}}
@@ -155,12 +155,11 @@ class Traces:
         """Each trace that began in the period, oldest first, with its ended steps and the source of each."""
         self.settle()
         period, bounds = between("started_at", since, until)
-        traces = f"SELECT {', '.join(TRACE_FIELDS)}, conversation FROM traces WHERE {period} ORDER BY started_at"
-        steps = f"SELECT {', '.join(STEP_FIELDS)}, source FROM steps WHERE trace_id = ? AND link NOT NULL ORDER BY step"
-        for trace in map(rows.trace_from, self._store.stream(traces, bounds)):
-            found = self._store.query(steps, (trace.id,))
-            trace.steps = [rows.step_from(row) for row in found]
-            yield trace, [row[-1] for row in found]
+        traces = f"SELECT {', '.join(TRACE_FIELDS)}, links, conversation FROM traces WHERE {period} ORDER BY started_at"
+        for row, steps in with_steps(self._store, self._store.stream(traces, bounds), "link, source"):
+            trace, ended = rows.trace_from((*row[:-2], row[-1])), [step for step in steps if step[-2] is not None]
+            trace.steps = [rows.step_from(step) for step in ended]
+            yield trace, [step[-1] for step in ended]
 
     def settle(self) -> None:
         """End the traces of processes that have died."""

@@ -1,14 +1,13 @@
-"""Moving what was recorded in one store into another, row for row, so that its hash chains still hold."""
+"""Moving what a worker recorded in its own file into the caller's, row for row, so that its hash chains hold."""
 
 from __future__ import annotations
 
 from dataclasses import dataclass, replace
-from sqlite3 import Connection
 from typing import Any
 
 from workbench.core.examination import Examination, examination_in
 from workbench.core.finding import Finding
-from workbench.store.database import Store, slots
+from workbench.store.database import Db, Store, slots
 from workbench.store.findings import Findings
 from workbench.store.rows import STEP_FIELDS, step_from
 
@@ -64,7 +63,7 @@ def set_rollouts(store: Store, tables: Tables) -> None:
         _insert(db, tables)
 
 
-def _insert(db: Connection, tables: Tables) -> None:
+def _insert(db: Db, tables: Tables) -> None:
     for name, rows in tables.items():
         if rows:
-            db.executemany(f"INSERT OR IGNORE INTO {name} VALUES ({slots(rows[0])})", rows)
+            db.executemany(f"INSERT INTO {name} VALUES ({slots(rows[0])}) ON CONFLICT DO NOTHING", rows)

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 from workbench.core.trace import CALL_KINDS, USAGE_ORIGINS
 from workbench.store.conversations import Among
-from workbench.store.database import Store
+from workbench.store.database import Store, counted
 from workbench.store.tool_use import ANSWERED_BY
 from workbench.store.traces import CONVERSATION
 
@@ -46,20 +46,21 @@ class UsageRecords:
 
     def call_totals(self, since: float, until: float) -> tuple[int, int, int]:
         """How many calls there were, how many succeeded, and how many timed out."""
-        select = "SELECT count(*), total(status = 'ok'), total(error_kind = 'timeout') FROM steps"
+        select = "SELECT {} FROM steps".format(counted("status = 'ok'", "error_kind = 'timeout'"))
         labelled, labels = self._among.holds("steps.trace_id")
         where = f"{_PERIOD} AND {_USED} AND kind IN {CALL_KINDS!r} AND {labelled}"
         calls, ok, timeouts = self._store.query(f"{select} WHERE {where}", (since, until, *labels))[0]
-        return calls, int(ok), int(timeouts)
+        return calls, ok, timeouts
 
     def calls_by_agent(self, since: float, until: float) -> dict[tuple[str | None, str | None], tuple[int, int]]:
         """For each agent and version, how many calls there were and how many failed."""
+        counts = counted("s.status = 'failed'")
         select = (
-            "SELECT c.agent, c.version, count(*), total(s.status = 'failed') FROM steps s CROSS JOIN traces t "
+            f"SELECT c.agent, c.version, {counts} FROM steps s CROSS JOIN traces t "
             f"ON t.id = s.trace_id LEFT JOIN conversations c ON c.id = {CONVERSATION} WHERE s.started_at >= ? "
             f"AND s.started_at < ? AND s.{_USED} AND s.kind IN {CALL_KINDS!r} GROUP BY 1, 2"
         )
-        return {(row[0], row[1]): (row[2], int(row[3])) for row in self._store.query(select, (since, until))}
+        return {(row[0], row[1]): (row[2], row[3]) for row in self._store.query(select, (since, until))}
 
     def tasks(self, since: float, until: float) -> pd.DataFrame:
         """A row for each trace that is more than a single call by hand."""
@@ -72,9 +73,10 @@ class UsageRecords:
 
     def decisions(self, since: float, until: float) -> pd.DataFrame:
         """A row for each call that a person approved or rejected."""
-        columns = {"trace_id": "trace_id", "tool": "tool", "approved": "json_extract(detail, '$.approval.approved')"}
+        approved = "CAST(json_extract(detail, '$.approval.approved') AS REAL)"
+        columns = {"trace_id": "trace_id", "tool": "tool", "approved": approved}
         columns["person"] = "json_extract(detail, '$.approval.by')"
-        where = f"{_PERIOD} AND {_USED} AND json_extract(detail, '$.approval.approved') IS NOT NULL"
+        where = f"""{_PERIOD} AND {_USED} AND instr(detail, '"approval"') AND {approved} IS NOT NULL"""
         return self._frame("steps", columns, where, since, until).astype({"approved": "bool"})
 
     def waiting(self, until: float) -> pd.DataFrame:

@@ -48,6 +48,10 @@ class Redactor:
         self._prepare()
 
     @property
+    def key(self) -> bytes:
+        return self._key
+
+    @property
     def secrets(self) -> frozenset[str]:
         return frozenset(self._secrets)
 

@@ -1,20 +1,22 @@
-"""A batch whose rows run on workers. The caller's store alone says what is done."""
+"""A batch whose rows run on workers. The caller's store, or the shared one, says what is done."""
 
 from __future__ import annotations
 
 import secrets
 import time
-from contextlib import closing
+from contextlib import closing, nullcontext
 from functools import partial
 from typing import Any
 
 from workbench.app.cluster.claims import LedgerServer
 from workbench.app.cluster.connection import connected, first_done, worker_count
-from workbench.app.cluster.worker import Blueprint, RowsDone, RowsTask, run_rows
+from workbench.app.cluster.rows import RowsDone, RowsTask, run_rows
+from workbench.app.cluster.worker import Blueprint
 from workbench.app.services import Services
 from workbench.core.errors import WorkbenchError
 from workbench.skills.batch import PAUSE_SECONDS, Batch, RowTurn
 from workbench.store import transfer
+from workbench.store.waiting import waiting_in
 
 _MOST_ROWS_A_TASK = 200
 #: Rows looked up in one transaction. Most need no run when a batch is resumed, and other writers wait meanwhile.
@@ -25,7 +27,10 @@ _MOST_LOSSES = 4
 
 def run_on(scheduler: Any, services: Services, batch: Batch, model: str, concurrency: int) -> None:
     """Give each row its outcome."""
-    with connected(services, scheduler) as (client, blueprint), closing(LedgerServer(client, batch.ledger)) as server:
+    with (
+        connected(services, scheduler) as (client, blueprint),
+        nullcontext() if blueprint.database else closing(LedgerServer(client, batch.ledger)) as server,
+    ):
         _Spread(services, client, blueprint, batch, server, model, concurrency).run()
 
 
@@ -36,7 +41,7 @@ class _Spread:
         client: Any,
         blueprint: Blueprint,
         batch: Batch,
-        server: LedgerServer,
+        server: LedgerServer | None,
         model: str,
         concurrency: int,
     ) -> None:
@@ -74,16 +79,16 @@ class _Spread:
                 if turn := self._batch.next_turn():
                     turns.append(turn)
         if turns:
-            name, rollouts = secrets.token_hex(8), transfer.rollouts_of(self._services.store)
-            task = RowsTask(
-                name, self._server.name, self._batch.skill.name, self._model, self._concurrency, rollouts, turns
-            )
+            name, holder = secrets.token_hex(8), self._server.name if self._server else self._batch.holder
+            rollouts = transfer.rollouts_of(self._services.store) if self._server else None
+            task = RowsTask(name, holder, self._batch.skill.name, self._model, self._concurrency, turns, rollouts)
             self._out[self._client.submit(partial(run_rows, self._blueprint, task), key=f"workbench-{name}")] = task
 
     def _collect(self) -> None:
         for future in first_done(list(self._out)):
             done, task = future.result(), self._out[future]
-            self._server.end(task.name)
+            if self._server:
+                self._server.end(task.name)
             if done is None:
                 self._lost(task.turns)
             else:
@@ -98,14 +103,16 @@ class _Spread:
                 raise WorkbenchError("Workers kept dying. Run it again to go on.")
 
     def _keep(self, done: RowsDone, turns: list[RowTurn]) -> None:
-        services = self._services
-        for name, content in done.suspended.items():
-            (path := services.workspace.state("suspended") / name).touch(mode=0o600)
-            path.write_bytes(content)
-        transfer.give(services.store, done.parcel)
+        if done.parcel:
+            self._take_in(done.parcel, done.waiting)
         for turn, end in zip(turns, done.ends, strict=True):
             self._batch.ended(turn.key, end)
-        rollouts = services.gateway.rollouts
+
+    def _take_in(self, parcel: transfer.Parcel, waiting: dict[str, bytes]) -> None:
+        store, rollouts = self._services.store, self._services.gateway.rollouts
+        for name, state in waiting.items():
+            waiting_in(store).put(name, state)
+        transfer.give(store, parcel)
         rollouts.sync()
         for rollout in list(rollouts.arriving.values()):
             rollouts.enforce_rule(rollout)

@@ -1,4 +1,4 @@
-"""The caller's ledger, as workers reach it: through queues on the scheduler.
+"""The ledger in the caller's own file, as workers reach it: through queues on the scheduler.
 
 A worker sends a write only once the caller has claimed it, so it sends none when the caller or the scheduler is gone.
 Dask runs a task again when its worker dies. Only a task's first try is served; a later one ends, and the caller runs

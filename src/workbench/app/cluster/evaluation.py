@@ -6,7 +6,7 @@ import secrets
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import partial
-from typing import Any
+from typing import TYPE_CHECKING, Any, cast
 
 from workbench.app.cluster.connection import connected, first_done, worker_count
 from workbench.app.cluster.worker import Blueprint, services_for
@@ -19,6 +19,10 @@ from workbench.evals.routers import RouterSelector
 from workbench.evals.selector import Ask, Selector
 from workbench.store import transfer
 
+if TYPE_CHECKING:
+    from workbench.evals.model_selector import ModelSelector
+    from workbench.evals.tasks import TaskSelector
+
 #: Each task builds a router, so there are only a few for each worker.
 _TASKS_A_WORKER = 3
 
@@ -30,17 +34,22 @@ class _Share:
     cases: Sequence[Case]
     catalog: Catalog
     scored: frozenset[str]
-    rollouts: transfer.Tables
+    rollouts: transfer.Tables | None
 
 
 def selector_on(services: Services, scheduler: Any, request: EvaluationRequest, examples: Examples) -> Selector:
     local = services.evaluator().selector(request, examples)
     if request.model in (None, "local"):
         return SpreadSelector(services, scheduler, request, examples, local)
-    local.note(
-        "The language model was asked from this process and not from workers, so that its cost cap, rate limit and "
-        "cache hold for the whole run. To go faster, raise concurrency."
-    )
+    if request.batch or request.model in services.settings.given_models:
+        why = "it is the provider that runs a batch" if request.batch else "it is an object of this program"
+    elif not services.store.shared:
+        why = "they have no shared store"
+    else:
+        from workbench.app.cluster.model_requests import ModelOnWorkers
+
+        return ModelOnWorkers(services, scheduler, str(request.model), cast("ModelSelector | TaskSelector", local))
+    local.note(f"The language model was asked from this process and not from workers, because {why}.")
     return local
 
 
@@ -57,7 +66,8 @@ class SpreadSelector(Selector):
         with connected(self._services, self._scheduler) as (client, blueprint):
             size = -(-len(ask.cases) // (_TASKS_A_WORKER * worker_count(client)))
             scored = frozenset(gist(case.request) for case in ask.cases)
-            share = _Share(self._request, self._examples, (), ask.catalog, scored, transfer.rollouts_of(store))
+            rollouts = None if store.shared else transfer.rollouts_of(store)
+            share = _Share(self._request, self._examples, (), ask.catalog, scored, rollouts)
             out = {}
             for start in range(0, len(ask.cases), size):
                 task = partial(_answer, blueprint, replace(share, cases=ask.cases[start : start + size]))
@@ -68,7 +78,8 @@ class SpreadSelector(Selector):
                         answers, identity, notes, parcel = future.result()
                         if (start := out.pop(future)) == 0:
                             self.identity = identity
-                        transfer.give(store, parcel)
+                        if parcel:
+                            transfer.give(store, parcel)
                         for note in notes:
                             self.note(note)
                         for position, answer in answers.items():
@@ -77,11 +88,11 @@ class SpreadSelector(Selector):
                 client.cancel(list(out))
 
 
-def _answer(blueprint: Blueprint, share: _Share) -> tuple[dict[int, Answer], str, list[str], transfer.Parcel]:
+def _answer(blueprint: Blueprint, share: _Share) -> tuple[dict[int, Answer], str, list[str], transfer.Parcel | None]:
     answers: dict[int, Answer] = {}
     with services_for(blueprint, share.rollouts) as services:
         selector = services.evaluator().selector(share.request, share.examples)
         if isinstance(selector, RouterSelector):
             selector.also_scored = share.scored
         selector.answer(Ask(share.cases, share.catalog, answers.__setitem__))
-        return answers, selector.identity, selector.notes, transfer.take(services.store)
+        return answers, selector.identity, selector.notes, None if blueprint.database else transfer.take(services.store)

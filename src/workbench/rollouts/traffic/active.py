@@ -30,7 +30,7 @@ class ActiveRollouts:
     """With ``follow=False``, as in a replay, it stays empty."""
 
     def __init__(self, store: Store, *, follow: bool = True) -> None:
-        self.stored = Rollouts(store)
+        self._store, self.stored = store, Rollouts(store)
         self.version = 0
         #: By the name of the old tool.
         self.replacements: dict[str, Replacement] = {}
@@ -41,6 +41,14 @@ class ActiveRollouts:
 
     def sync(self) -> None:
         """Take in what any process has changed. With no change this is one indexed look-up."""
+        try:
+            self._sync()
+        except StoreError:
+            # The proxy goes on while a shared store is away, with the rollouts that it knew.
+            if not self._store.behind:
+                raise
+
+    def _sync(self) -> None:
         if self._follow and (version := self.stored.version()) != self.version:
             in_force = self.stored.in_force()
             self.replacements = {

@@ -1,0 +1,1 @@
+"""The store in PostgreSQL, which a team shares."""
