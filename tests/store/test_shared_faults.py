@@ -184,7 +184,7 @@ def test_a_scheduled_run_is_skipped_while_another_machine_has_one(bench, team, t
     here, there = (bench({}, home=tmp_path / name) for name in "ab")
     with there.store.lock("due"):
         assert [job.outcome for job in here.due()] == ["skipped"]
-    assert not list(here.due())
+    assert [job.outcome for job in here.due(dry_run=True)] == ["due"]
 
 
 @pytest.mark.parametrize(

@@ -19,6 +19,8 @@ from sqlglot import exp
 #: PostgreSQL's text cannot hold NUL. It is stored as this noncharacter and "0", and the noncharacter as itself and "1".
 ESCAPE = "\ufdd0"
 _PARAMETER = re.compile(r"'(?:[^']|'')*'|\?(\d*)")
+#: A plus before a column keeps SQLite from using its index.
+_HINT = re.compile(r"(?<= )\+(?=[a-z])")
 _TRIGGER = re.compile(r"CREATE TRIGGER (\w+) (AFTER .+? ON \w+)\s+WHEN (.+?)\s+BEGIN\s(.+);\s*END;?", re.DOTALL)
 _TYPES = {exp.DType.INT: "bigint", exp.DType.TEXT: 'text COLLATE "C"'}
 _NUMBERS = (exp.Column, exp.Literal, exp.StrPosition)
@@ -42,7 +44,7 @@ def unescaped(text: str) -> str:
 def translated(sql: str) -> Translated:
     if trigger := _TRIGGER.fullmatch(sql.strip()):
         return Translated(_trigger(*trigger.groups()), ())
-    numbers = count(1)
+    numbers, sql = count(1), _HINT.sub("", sql)
     tree = sqlglot.parse_one(
         _PARAMETER.sub(lambda found: found[0] if found[1] is None else f":p{found[1] or next(numbers)}", sql), "sqlite"
     )
