@@ -52,7 +52,7 @@ class Meter:
             print(f"{measure:5}{figures}: {ours / base:.2f} times (target {target})", flush=True)
 
 
-def recorded(home, calls):
+def recorded(home, calls, target=1.3):
     with (
         Workbench(home) as wb,
         start_blocking_portal() as portal,
@@ -66,7 +66,7 @@ def recorded(home, calls):
             with meter.timing("wb.call"):
                 wb.call("kit.echo", {"text": f"hello {number}"})
         assert wb.steps()["ok"].sum() == WARM_UP + calls
-    meter.report(1.3)
+    meter.report(target)
 
 
 async def proxied(home, calls):

@@ -41,11 +41,11 @@ WORDS = [
 ]
 
 
-def write_log(path, count):
-    chance, start, written = random.Random(1), time.time() - DAYS * 86400, 0
+def write_log(path, count, start=None, days=DAYS):
+    chance, start, written = random.Random(1), start or time.time() - days * 86400, 0
     with path.open("w", encoding="utf-8") as log:
         while written < count:
-            trace_id, at = f"{chance.getrandbits(128):032x}", start + written / count * DAYS * 86400
+            trace_id, at = f"{chance.getrandbits(128):032x}", start + written / count * days * 86400
             for step in range(1, min(chance.randint(1, 9), count - written) + 1):
                 ok, query = chance.random() > 0.04, " ".join(chance.choices(WORDS, k=4))
                 query += f" user{written}@example.com" * (chance.random() < 0.05)

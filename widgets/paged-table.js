@@ -203,7 +203,7 @@ export function pagedTable(model, signal, { amend = (request) => request, area, 
     ] : []));
   }
 
-  function paintPage({ rows, offset, total, size, header: html, empty: nothing, room = "" }) {
+  function paintPage({ rows, offset, total, roughly, size, header: html, empty: nothing, room = "" }) {
     scroll.style.cssText = room;
     if (pageKey !== html) fill(header, (pageKey = html));
     paintFacets();
@@ -211,7 +211,8 @@ export function pagedTable(model, signal, { amend = (request) => request, area, 
     empty.hidden = rows.length > 0;
     empty.textContent = nothing;
     const noun = model.get("noun") + (total === 1 ? "" : "s");
-    count.textContent = `${total > size ? `${number(offset + 1)}–${number(offset + rows.length)} of ` : ""}${number(total)} ${noun}`;
+    const shown = total > size ? `${number(offset + 1)}–${number(offset + rows.length)} of ` : "";
+    count.textContent = `${shown}${roughly ? "about " : ""}${number(total)} ${noun}`;
     previous.hidden = next.hidden = total <= size;
     previous.disabled = offset === 0;
     next.disabled = offset + size >= total;

@@ -6,7 +6,7 @@ import pandas as pd
 import pytest
 from distributed import Client, LocalCluster
 
-from tests.support.model_server import Say
+from tests.support.model_server import KEY, KEY_VARIABLE, Say
 from tests.support.servers import depot
 from tests.support.servers.bank import Bank
 from tests.support.servers.launch import until
@@ -91,6 +91,7 @@ def test_with_a_shared_store_workers_ask_the_model_under_one_cap(bench, client, 
     server.script(lambda _: Say("No tool fits. " * 300))
     wb = bench({}, f'{server.toml}\n[prices."anthropic:test"]\ninput = 0\noutput = 1000')
     cases = pd.DataFrame({"request": [f"hello {number}" for number in range(30)], "expected": "none"})
+    client.run(lambda: os.environ.update({KEY_VARIABLE: KEY}))
     tasks = client.run_on_scheduler(lambda dask_scheduler: dask_scheduler.n_tasks)
 
     def evaluate(cases, **options):

@@ -69,6 +69,7 @@ class Postgres:
         command = [programs() / "postgres", "-D", "data", *(f"--{each}" for each in settings)]
         with (self.folder / "log").open("a") as log:
             self._process = subprocess.Popen(command, cwd=self.folder, stderr=log, **_AS)
+        self.pid = self._process.pid
         until(self._answers)
 
     def kill(self):

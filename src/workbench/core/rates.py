@@ -37,6 +37,13 @@ def dollars(amount: float) -> str:
     return f"${amount:,.{2 if amount >= 0.01 else 4}f}"
 
 
+class Roughly(int):
+    """A count that is an estimate, and says so when it is written."""
+
+    def __format__(self, spec: str) -> str:
+        return f"about {int(self):{spec}}"
+
+
 def counted(count: int, noun: str, plural: str | None = None) -> str:
     """``1 tool``, ``2,000 tools``."""
     return f"{count:,} {noun if count == 1 else plural or noun + 's'}"

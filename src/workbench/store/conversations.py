@@ -180,11 +180,11 @@ class Conversations:
             frame["metadata"] = pd.Series(map(loads, frame["metadata"]), dtype=object)
         return frame.astype({name: "int64" for name in ("turns", "calls", "failed_calls") if name in frame})
 
-    def agents(self) -> list[tuple[str | None, str | None]]:
-        """Every pair of an agent and a version."""
-        return self._store.query(
-            "SELECT DISTINCT agent, version FROM conversations ORDER BY 1 NULLS FIRST, 2 NULLS FIRST"
-        )
+    def agents(self, latest: int | None = None) -> list[tuple[str | None, str | None]]:
+        """Every pair of an agent and a version: of all conversations, or of so many that were stored last."""
+        source = f"(SELECT * FROM conversations ORDER BY rowid DESC LIMIT {latest})" if latest else "conversations"
+        found = self._store.query(f"SELECT DISTINCT agent, version FROM {source}")
+        return sorted(found, key=lambda pair: (pair[0] or "", pair[1] or ""))
 
     def known(self, agent: str | None, version: object) -> tuple[str | None, str | None]:
         """The two as they are stored. A filter on a name that no conversation has would show nothing, in silence."""

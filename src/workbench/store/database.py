@@ -5,7 +5,6 @@ Statements are written once, in SQLite's spelling. ``shared/dialect.py`` says wh
 
 from __future__ import annotations
 
-from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager, nullcontext
 from pathlib import Path
@@ -56,7 +55,7 @@ class Backlog(Protocol):
         """Write them, trying for ``patience`` seconds. Gives whether all are stored."""
 
 
-class Store(ABC):
+class Store:
     """One workspace's store. Any number of threads and processes may use it at once.
 
     As with ``Path``, making one gives the subclass that suits its ``place``.
@@ -80,52 +79,52 @@ class Store(ABC):
         #: Why changes that ``write`` took are not stored yet; None when nothing holds them up.
         self.behind: StoreError | None = None
 
-    @abstractmethod
-    def query(self, sql: str, parameters: Sequence[Any] = ()) -> list[Any]: ...
+    def query(self, sql: str, parameters: Sequence[Any] = ()) -> list[Any]:
+        raise NotImplementedError
 
-    @abstractmethod
     def stream(self, sql: str, parameters: Sequence[Any] = ()) -> Iterator[Any]:
         """Rows one at a time, for results too large to hold."""
+        raise NotImplementedError
 
-    @abstractmethod
     def transaction(self, *, write: bool = True) -> AbstractContextManager[Db]:
         """All or nothing, with no other writer meanwhile; inside another it joins that one. Never await inside it.
 
         With ``write=False`` it only gives several reads one view of the store.
         """
+        raise NotImplementedError
 
-    @abstractmethod
     def write(self, change: Change, refusals: list[StoreError] | None = None) -> None:
         """Make a change whose outcome the caller does not need, in a transaction.
 
         A shared store makes it a moment later, in order, and ``confirmed`` waits for that. If it is refused, the reason
         is added to ``refusals``, and later changes with the same list are dropped.
         """
+        raise NotImplementedError
 
-    @abstractmethod
     def load(self, table: str, columns: Sequence[str], rows: Sequence[Sequence[Any]], *, replace: bool = False) -> None:
         """Insert many rows, inside a transaction. They ``replace`` those with their first value, under a new rowid."""
+        raise NotImplementedError
 
-    @abstractmethod
     def changes_seen(self) -> int:
         """A number that changes whenever another connection commits. Asking is cheap."""
+        raise NotImplementedError
 
-    @abstractmethod
     def lock(self, name: str, *, wait: bool = True) -> AbstractContextManager[bool]:
         """Keep every other user of the store from the job of this name. Gives whether the lock was had."""
+        raise NotImplementedError
 
-    @abstractmethod
     def backlog(self) -> Backlog:
         """From now on a store that is locked, full or away fails no ``write``. Call it on the event loop."""
+        raise NotImplementedError
 
-    @abstractmethod
     def close(self) -> None:
         """It opens again when it is next used."""
+        raise NotImplementedError
 
-    def confirm(self) -> None:  # noqa: B027
+    def confirm(self) -> None:
         """Wait until what ``write`` has taken is committed. On the event loop it does not wait."""
 
-    async def confirmed(self) -> None:  # noqa: B027
+    async def confirmed(self) -> None:
         """The same for the event loop."""
 
     async def aside(self, work: Callable[..., T], *arguments: Any) -> T:
@@ -136,7 +135,7 @@ class Store(ABC):
         """One value that every call depends on. The event loop gets it as of the last ``confirmed``, or later."""
         return self.query(sql)[0][0]
 
-    def changed_watched(self) -> None:  # noqa: B027
+    def changed_watched(self) -> None:
         """This process has just changed a ``watched`` value."""
 
     def is_gone(self, process: str) -> bool:
@@ -147,14 +146,18 @@ class Store(ABC):
         """Whether this writer's end could be told from here."""
         return owner.is_here(process)
 
-    def refuse_if_emptied(self) -> None:  # noqa: B027
+    def size_of(self, table: str) -> int:
+        """How many rows it has. Where counting would take long, ``Roughly`` that."""
+        return int(self.query(f"SELECT count(*) FROM {table}")[0][0])
+
+    def refuse_if_emptied(self) -> None:
         """Raise if the records have gone from under an open connection."""
 
     def erasing(self) -> AbstractContextManager[object]:
         """Around deletions whose text should not stay readable on the disk."""
         return nullcontext()
 
-    def expect_bulk(self) -> None:  # noqa: B027
+    def expect_bulk(self) -> None:
         """This thread is about to write a great deal."""
 
 

@@ -56,8 +56,7 @@ class StepPages:
             # Only row numbers are sorted, so large results are not copied through the sorter.
             select = f"SELECT rowid FROM steps {where} ORDER BY {_order(wanted)} LIMIT ? OFFSET ?"
             ids = [row[0] for row in self._store.query(select, [*parameters, limit, offset])]
-            whole = offset == 0 and len(ids) < limit
-            total = len(ids) if whole else self._store.query(f"SELECT count(*) FROM steps {where}", parameters)[0][0]
+            total = len(ids) if offset == 0 and len(ids) < limit else self._count(where, parameters)
             found = self._store.query(f"SELECT rowid, {fields} FROM steps WHERE rowid IN ({slots(ids)})", ids)
         steps = {row[0]: _excerpted(row[1:]) for row in found}
         return [steps[rowid] for rowid in ids], total
@@ -85,6 +84,11 @@ class StepPages:
         }
         self._scanned = last
 
+    def _count(self, where: str, parameters: list[Any]) -> int:
+        if not where:
+            return self._store.size_of("steps")
+        return int(self._store.query(f"SELECT count(*) FROM steps {where}", parameters)[0][0])
+
 
 def _where(wanted: StepFilter) -> tuple[str, list[Any]]:
     period, bounds = between("started_at", wanted.since, wanted.until)
@@ -100,7 +104,6 @@ def _where(wanted: StepFilter) -> tuple[str, list[Any]]:
     if wanted.search:
         conditions.append("(" + " OR ".join(f"{name} LIKE ? ESCAPE '!'" for name in _SEARCHED) + ")")
         parameters += ["%" + re.sub("[!%_]", r"!\g<0>", wanted.search[:1000]) + "%"] * len(_SEARCHED)
-    # With no condition at all, SQLite counts an index's pages instead of its rows.
     return "WHERE " + " AND ".join(conditions) if conditions else "", parameters
 
 

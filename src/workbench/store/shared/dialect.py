@@ -68,8 +68,8 @@ def _list_in(node: exp.In) -> str | None:
     """The parameter of ``IN (SELECT value FROM json_each(?))``."""
     source = (query := node.args.get("query")) and query.this.args.get("from_")
     function = source and source.this.this
-    is_list = isinstance(function, exp.Anonymous) and isinstance(function.expressions[0], exp.Placeholder)
-    return str(function.expressions[0].name) if is_list else None
+    given = function.expressions[0] if isinstance(function, exp.Anonymous) else None
+    return given.name if isinstance(given, exp.Placeholder) else None
 
 
 def _rewritten(node: exp.Expr, *, sorts_nulls: bool) -> exp.Expr:

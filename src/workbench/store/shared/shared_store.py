@@ -23,6 +23,7 @@ from workbench.config.store import LOCK_WAIT_SECONDS, Database
 from workbench.core.errors import StoreError
 from workbench.core.jsontext import dumps
 from workbench.core.loop_thread import on_loop
+from workbench.core.rates import Roughly
 from workbench.store import copying, owner
 from workbench.store.backlog import CALL_WAIT_SECONDS
 from workbench.store.database import LISTED, Backlog, Change, Statements, Store
@@ -39,6 +40,11 @@ GRACE_SECONDS = 10.0
 _OWN_WRITES_SECONDS = 2.0
 _RETRY_SECONDS = 0.25
 _THREADS = 4
+_MOST_COUNTED = 200_000
+_ESTIMATE = (
+    "SELECT reltuples / nullif(relpages, 0) * pg_relation_size(oid) / current_setting('block_size')::int "
+    "FROM pg_class WHERE oid = to_regclass($1)"
+)
 _COMMIT = "UPDATE about SET changes = changes + 1 WHERE pg_current_xact_id_if_assigned() IS NOT NULL; COMMIT"
 _PRESENCE = (
     f"SELECT EXISTS (SELECT FROM pg_locks WHERE locktype = 'advisory' AND classid = {LIVING} "
@@ -199,6 +205,10 @@ class SharedStore(Store):
 
     def can_see(self, process: str) -> bool:
         return True
+
+    def size_of(self, table: str) -> int:
+        ((rows,),) = self.native(_ESTIMATE, [table])
+        return Roughly(float(f"{rows:.3g}")) if rows and rows > _MOST_COUNTED else super().size_of(table)
 
     def is_being_copied(self) -> bool:
         return bool(self.native("SELECT copying FROM about")[0][0])

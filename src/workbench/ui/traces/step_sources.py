@@ -19,6 +19,8 @@ if TYPE_CHECKING:
     import pandas as pd
 
 _SMALL_DETAIL = 0.25
+#: Until the first page is shown, agents are looked for in only this many conversations.
+_CONVERSATIONS_AT_FIRST = 20_000
 
 
 class TraceSteps:
@@ -85,7 +87,7 @@ class StoredSteps:
         self._zone = zone
         self._period = since, until
         self._conversations = Conversations(store)
-        self._agents = self._conversations.agents()
+        self._agents = self._conversations.agents(_CONVERSATIONS_AT_FIRST)
         #: Whether a column tells agents and versions apart.
         self._split = len(self._agents) > 1
         self.columns = (

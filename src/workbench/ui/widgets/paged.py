@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any, ClassVar
 import traitlets
 from markupsafe import Markup
 
-from workbench.core.rates import counted
+from workbench.core.rates import Roughly, counted
 from workbench.core.terms import term
 from workbench.ui.kit.components import notice
 from workbench.ui.kit.markup import join
@@ -162,7 +162,8 @@ class PagedTable(Acting):
                 "empty": self._empty(),
                 "offset": offset,
                 "size": size,
-                "total": total,
+                "total": int(total),
+                "roughly": isinstance(total, Roughly),
                 **about,
             }
             self.details = self._details({})
