@@ -113,15 +113,12 @@ def add_earlier_weeks(server, name, weeks):
     with server.connect(name) as db:
         for table, (_, *columns) in (each for each in tables() if each.name in NAMES):
             db.execute(f"CREATE TABLE IF NOT EXISTS public.week_{table} AS SELECT * FROM {table}")
-            values = [
-                f'md5("{each}" || week)'
-                if each in NAMES[table]
-                else f'"{each}"' + f" - week * {WEEK}" * (each in ("started_at", "ended_at", "at"))
-                for each in columns
-            ]
+            changed = {each: f"md5({each} || week)" for each in NAMES[table]}
+            changed |= {each: f"{each} - week * {WEEK}" for each in ("started_at", "ended_at", "at")}
+            names, values = (", ".join(how.get(each, f'"{each}"') for each in columns) for how in ({}, changed))
             db.execute(
-                f"""INSERT INTO {table} (rowid, "{'", "'.join(columns)}") SELECT rowid - week * {STEPS_A_WEEK}, """
-                f"{', '.join(values)} FROM generate_series({weeks[-1]}, {weeks[0]}, -1) week, public.week_{table}"
+                f"INSERT INTO {table} (rowid, {names}) SELECT rowid - week * {STEPS_A_WEEK}, {values} "
+                f"FROM generate_series({weeks[-1]}, {weeks[0]}, -1) week, public.week_{table}"
             )
         db.execute("VACUUM ANALYZE")
         db.execute("CHECKPOINT")
