@@ -13,9 +13,10 @@ import pytest
 from openpyxl import load_workbook
 
 from tests.store.test_faults import writer
-from tests.support.stores import FILE_ONLY
+from tests.support.stores import BOTH, FILE_ONLY
 from workbench import Workbench, WorkbenchError
 
+pytestmark = BOTH
 RELEASED = Path(__file__).parents[1] / "release/0.1"
 
 
@@ -161,8 +162,6 @@ def test_a_table_is_exported_without_holding_its_rows(tmp_path, name):
 READ_ONLY = """
 import os, sys
 from workbench import Workbench
-
-pytestmark = BOTH
 writable, out, *homes = sys.argv[1:]
 for home in (writable, *homes):
     with Workbench(home) as wb:

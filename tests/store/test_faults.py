@@ -36,6 +36,7 @@ def assert_kept(home, acknowledged):
         return wb.traces()
 
 
+@FILE_ONLY
 def test_writers_killed_at_seeded_moments(tmp_path):
     chance, acknowledged = random.Random(7), []
     for process in [writer(tmp_path, 10**6) for _ in range(6)]:

@@ -5,8 +5,9 @@ import json
 import pandas as pd
 import pytest
 
+from tests.support.postgres import KEY
 from tests.support.servers import inspector
-from tests.support.stores import open_shared
+from tests.support.stores import share
 from workbench import Workbench, WorkbenchError
 from workbench.store import transfer
 
@@ -16,14 +17,15 @@ GONE = "no longer reported"
 @pytest.fixture(scope="module", params=["sqlite", "postgres"])
 def _site(tmp_path_factory, request):
     home = tmp_path_factory.mktemp("site")
+    if request.param == "postgres":
+        share(home, request.getfixturevalue("postgres"))
     with Workbench(home, {"mcpServers": {"site": inspector.entry(home / "state.json")}}) as workbench:
-        if request.param == "postgres":
-            open_shared(workbench, request.getfixturevalue("postgres"))
         yield workbench
 
 
 @pytest.fixture
-def wb(_site):
+def wb(_site, monkeypatch):
+    monkeypatch.setenv("WORKBENCH_KEY", KEY)
     for table in ("findings", "steps", "traces"):
         _site.store.query(f"DELETE FROM {table}")
     return _site
@@ -76,6 +78,7 @@ def test_only_what_a_tool_says_it_examined_is_cleared(wb):
     assert list(found["status"]) == ["open", GONE, GONE, "open"]
 
 
+@pytest.mark.parametrize("_site", ["sqlite"], indirect=True)
 def test_another_machine_and_an_import_give_the_same_findings(wb, bench, tmp_path):
     main, imported = bench({}, home=tmp_path / "main"), bench({}, home=tmp_path / "imported")
     for number, findings in enumerate([[hot("oven", "240"), hot("kiln")], [hot("oven", "251")]]):

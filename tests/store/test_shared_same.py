@@ -52,7 +52,7 @@ def answers(wb):
     wanted += [StepFilter(sort=name, descending=down) for name in ("tool", "duration_ms") for down in (True, False)]
     frames = wb.traces(), wb.steps(), wb.conversations(), wb.findings(), wb.problems().to_frame(), wb.costs()
     return {
-        **{f"frame {n}": frame.to_dict("split") and repr(frame.to_numpy().tolist()) for n, frame in enumerate(frames)},
+        **{f"frame {n}": repr(frame.to_numpy().tolist()) for n, frame in enumerate(frames)},
         "verified": wb.verify(),
         "conversations": [wb.conversation(key).traces for key in wb.conversations()["id"]],
         "pages": [steps.page(each, 0, 30) for each in wanted],
@@ -157,12 +157,12 @@ def test_a_later_format_upgrades_both_from_one_script(tmp_path, team, postgres, 
     (folder := tmp_path / "next").mkdir()
     (folder / "more.sql").write_text(script)
     with Workbench(tmp_path) as wb:
-        wb.import_traces([refused(at=5000)])
+        wb.import_traces([refused(at=1_790_000_000)])
     with monkeypatch.context() as later:
         later.setattr(migrations, "FOLDERS", [*migrations.FOLDERS, folder])
         later.setattr(migrations, "VERSION", migrations.VERSION + 1)
         with Workbench(tmp_path) as wb, closing(sqlite3.connect(":memory:")) as file:
-            assert wb.store.query("SELECT rowid, user, at FROM notes") == [(1, "red", 5000)]
+            assert wb.store.query("SELECT rowid, user, at FROM notes") == [(1, "red", 1_790_000_000)]
             migrations.migrate(file, migrations.VERSION)
             assert file.execute("SELECT rowid, user, at FROM notes").fetchall() == []
     with Workbench(tmp_path) as wb, pytest.raises(WorkbenchError, match="newer version"):

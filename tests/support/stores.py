@@ -51,12 +51,9 @@ def _store_option(request):
         yield
 
 
-def open_shared(workbench, server):
-    """Put a workbench that has not used its store yet on a new database."""
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setenv("WORKBENCH_STORE", server.url(server.database()))
-        patch.setenv("WORKBENCH_KEY", KEY)
-        assert workbench.store.shared
+def share(home, server):
+    """Make a workspace's settings name a new database."""
+    (home / "workbench.toml").write_text(f'[store]\nurl = "{server.url(server.database())}"\n')
 
 
 def _give_each_workspace_a_database(patch, server, *names):

@@ -113,7 +113,8 @@ def truth(value: Any, name: str) -> bool:
 def identifier(value: Any, name: str) -> str:
     if not isinstance(value, str | int) or not 0 < len(text := str(value).strip()) <= MAX_ID:
         raise BadRecord(f'"{name}" is not a text or whole number of 1 to {MAX_ID} characters')
-    return text
+    # SQLite's lists of ids end a text at a NUL.
+    return text.replace("\0", "\ufffd")
 
 
 def text(value: Any) -> str:
