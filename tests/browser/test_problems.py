@@ -5,7 +5,7 @@ import json
 from playwright.sync_api import expect
 
 from tests.support.chats import refunded, refused
-from tests.support.lab import unlabelled
+from tests.support.lab import VIEWPORT, unlabelled
 
 SETUP = '%load_ext workbench\nfrom workbench import Workbench\nwb = Workbench(".")\nwb.import_traces("log.json")'
 SAID = "[(o.success, o.note, o.step) for key in wb.conversations().id for o in wb.conversation(key).outcomes]"
@@ -19,6 +19,11 @@ def test_an_analyst_marks_a_problem_and_rates_a_sample_by_keyboard(lab):
     notebook.run()
     view, keys = notebook.widget(1), lab.page.keyboard
     expect(view.locator(".wb-title").first).to_have_text("1 open problem in 1 of 4 conversations")
+    lab.page.set_viewport_size({"width": 1024, "height": 768})
+    lab.page.evaluate("jupyterapp.shell.expandLeft()")
+    lab.until(lambda: view.bounding_box()["width"] < 700)
+    assert view.locator("td:has(> .wb-problem-title)").bounding_box()["width"] > 250
+    lab.page.set_viewport_size(VIEWPORT)
     view.locator("tr[data-id]").click()
     expect(view.locator(".wb-example")).to_contain_text("<b>1</b>")
     keys.press("f")

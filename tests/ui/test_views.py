@@ -3,7 +3,7 @@ import pytest
 
 from workbench import Workbench, WorkbenchError
 from workbench.core.catalog import Catalog, Tool
-from workbench.core.trace import Step, Trace
+from workbench.core.trace import Step
 from workbench.ui import kit
 from workbench.ui.tools.catalog_view import description
 from workbench.ui.traces.trace_view import request_line, step_cells, trace_body
@@ -80,5 +80,4 @@ def test_an_imported_answer_is_drawn_as_markdown_with_no_made_up_timeline(tmp_pa
 
 
 def test_a_skills_input_is_not_shown_as_json():
-    trace = Trace("t" * 32, "skill", 0, 'brief {"topic":"a\\nb"}', skill="brief")
-    assert request_line(trace, 200) == "brief (topic: a b)"
+    assert request_line('brief {"topic":"a\\nb"}', 200) == "brief (topic: a b)"

@@ -168,8 +168,9 @@ class Checkup(Displayable):
         if reads and any(card.probes for card in self.cards):
             named = ", ".join(reads[:5]) + ", …" * (len(reads) > 5)
             steps.append(
-                f"No probe covers {counted(len(reads), 'read tool')}: {named}. "
-                "Call each once with real values, then run workbench checkup --draft-probes."
+                f"{counted(len(reads), 'read tool has', 'read tools have')} no probe: {named}. "
+                f"Call {'each' if reads[1:] else 'it'} once with real values, "
+                "then run workbench checkup --draft-probes."
             )
         elif reads:
             steps.append(

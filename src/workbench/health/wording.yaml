@@ -20,7 +20,7 @@ not_listed:
 probes_failing:
   is: ["In its probes, {faults}.", "探针发现：{faults}。"]
   do:
-    - "Fix the tool. If the new result is right, the probe is out of date: accept the new values (last confirmed: {confirmed})."
+    - "Fix the tool. If the new result is right, the probe is stale: accept the new values (last confirmed: {confirmed})."
     - "修复该工具；若新结果是对的，说明探针已过期，请接受新值（上次确认：{confirmed}）。"
 queued:
   is: ["It is queued for replacement.", "已列入待替换队列。"]

@@ -69,14 +69,14 @@ class Links:
             except UsageError:
                 return None
             if len(trace.steps) <= _MOST_STEPS:
-                self._append(trace_id, trace_id[:8], request_line(trace, 180), trace_body(trace, self._zone))
+                self._append(trace_id, trace_id[:8], trace.request or trace.skill or "", trace_body(trace, self._zone))
         return self._anchors.get(trace_id)
 
     def _append(self, key: str, record_id: str, about: str, body: kit.Markup) -> None:
         if len(body) <= min(self._room, _MOST_IN_A_TRACE):
             self._room -= len(body)
             anchor = f"trace-{len(self._bodies)}"
-            label = [kit.code(record_id), " ", kit.shorten(about, 90)]
+            label = [kit.code(record_id), " ", request_line(about, 120)]
             # A browser opens a fold when a link leads to something inside it.
             self._bodies.append(kit.fold(label, kit.el("div", body, id=anchor)))
             self._anchors[key] = f"#{anchor}"

@@ -12,6 +12,7 @@ from workbench.store.agents import OutcomeCounts
 from workbench.ui import kit
 from workbench.ui.kit import Markup, el
 from workbench.ui.traces.agents_table import agents_table
+from workbench.ui.traces.trace_view import request_line
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -113,7 +114,7 @@ def _list(title: str, listed: Listed, zone: tzinfo, tone: kit.Tone) -> Markup | 
     rows = [
         el(
             "div",
-            el("button", kit.shorten(about, 160) or trace_id[:8], cls="wb-link", data_trace=trace_id),
+            el("button", request_line(about, 160) or trace_id[:8], cls="wb-link", data_trace=trace_id),
             kit.muted(_time(at, zone)),
             cls="wb-ends",
         )

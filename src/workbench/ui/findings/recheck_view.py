@@ -35,10 +35,7 @@ def _recheck_view(recheck: Recheck) -> str:
 @static_html.register
 def _suggestions_view(suggestions: Suggestions) -> str:
     best = suggestions.best
-    rows = [
-        [each.change, each.fixed, kit.badge(each.objection or "None", "bad" if each.objection else "good")]
-        for each in suggestions.tried
-    ]
+    rows = [[each.change, each.fixed, _harm(each.objection)] for each in suggestions.tried]
     columns = [Column("change", "Change tried"), Column("fixed", "False positives removed", number=True)]
     rules = best and best.rules and [kit.muted(f"Add to the rules of {best.server}:"), kit.el("pre", best.rules)]
     return kit.view(
@@ -46,3 +43,7 @@ def _suggestions_view(suggestions: Suggestions) -> str:
         rules or None,
         kit.table(rows, [*columns, Column("harm", "Harm")]) if rows else None,
     )
+
+
+def _harm(objection: str | None) -> kit.Markup:
+    return kit.el("span", "✕ ", objection, cls="wb-toned wb-bad") if objection else kit.badge("None", "good")

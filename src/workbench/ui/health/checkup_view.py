@@ -19,13 +19,13 @@ STYLES = ("checkup.css",)
 MOST_ACTIONS, MOST_CARDS = 8, 60
 _MEANINGS = {"red": "Broken: act now", "yellow": "Look this week", "unknown": "No probes, no calls", "green": "Working"}
 _OTHERS = (
-    Column("tool", "Tool or skill", "28%"),
+    Column("tool", "Tool or skill", "25%"),
     Column("grade", "Grade", "100px"),
     Column("probes", "Probes", "80px", number=True),
     Column("calls", "Calls", "64px", number=True),
     Column("success", "Success", "78px", number=True),
     Column("trend", "Calls a day", "130px", sortable=False),
-    Column("advice", "Could be better"),
+    Column("advice", "Could be better", least=240),
 )
 
 
@@ -76,9 +76,10 @@ def checkup_head(checkup: Checkup) -> Markup:
 def checkup_details(checkup: Checkup) -> Markup:
     shown = checkup.attention[:MOST_CARDS]
     others = checkup.cards[len(shown) :]
+    cards = [_card(card, advised=_advice(card) * (place < MOST_ACTIONS)) for place, card in enumerate(shown)]
     rollouts = [(each["old"], each["new"], stage_badge(each["stage"]), each["reason"]) for each in checkup.rollouts]
     return join(
-        kit.section("Evidence", el("div", map(_card, shown), cls="wb-cards")) if shown else None,
+        kit.section("Evidence", el("div", cards, cls="wb-cards")) if shown else None,
         kit.section(
             "The other tools and skills" if shown else "Tools and skills",
             kit.table(map(_row, others), _OTHERS, details=[_body(card) for card in others[:500]]),
@@ -94,7 +95,8 @@ def _advice(card: Card) -> str:
     return next(filter(None, (each.advice() for each in card.problems)), "")
 
 
-def _card(card: Card, *, opened: bool = False) -> Markup:
+def _card(card: Card, *, opened: bool = False, advised: str = "") -> Markup:
+    """``advised`` is advice that stands above it already."""
     badges = [
         kit.status(card.grade),
         card.kind != "tool" and kit.badge(card.kind),
@@ -102,27 +104,32 @@ def _card(card: Card, *, opened: bool = False) -> Markup:
         card.high_risk and kit.badge("high risk", "warn"),
         "queued" in card.causes and kit.badge("queued for replacement", "bad", sign=False),
     ]
-    return kit.card(card.tool, _body(card, opened=opened), tone=kit.tone_of(card.grade), badges=badges)
+    return kit.card(card.tool, _body(card, opened=opened, advised=advised), tone=kit.tone_of(card.grade), badges=badges)
 
 
-def _body(card: Card, *, opened: bool = False) -> Markup:
+def _body(card: Card, *, opened: bool = False, advised: str = "") -> Markup:
     problems = [each for each in card.problems if each.kind != "queued"]
-    notes = el("ul", (el("li", _symptom(card, each, opened)) for each in card.notes))
+    said = {"", advised}
+    symptoms = [el("div", _symptom(card, each, opened, said), cls="wb-symptom") for each in problems]
+    notes = el("ul", (el("li", _symptom(card, each, opened, said)) for each in card.notes))
     if card.probes and not any(each.kind == "probes_failing" for each in card.symptoms):
         notes += kit.fold("The probes", _probes(card), open=opened)
     return join(
         _figures(card),
-        [el("div", _symptom(card, each, opened), cls="wb-symptom") for each in problems],
+        symptoms,
         kit.fold(counted(len(card.notes), "note"), notes, open=opened) if problems and card.notes else notes,
     )
 
 
-def _symptom(card: Card, symptom: Symptom, opened: bool) -> Markup:
+def _symptom(card: Card, symptom: Symptom, opened: bool, said: set[str]) -> Markup:
+    """Its advice is left out if it is in ``said``, and added there otherwise."""
+    advice = None if symptom.advice() in said else el("div", symptom.advice(), cls="wb-do")
+    said.add(symptom.advice())
     rows = [row | {"failure": kit.term(row["failure"])} if row.get("failure") else row for row in symptom.evidence]
     evidence = _probes(card) if symptom.kind == "probes_failing" else kit.table(rows) if rows else None
     return join(
         symptom.reason(),
-        el("div", symptom.advice(), cls="wb-do") if symptom.advice() else None,
+        advice,
         evidence and kit.fold("Evidence", evidence, open=opened),
     )
 
@@ -187,5 +194,5 @@ def _row(card: Card) -> list[object]:
         use.calls,
         Cell("" if success is None else percent(success), success),
         _trend(use),
-        kit.muted(next(filter(None, map(_in_brief, (*card.problems, *card.notes))), "")),
+        el("span", next(filter(None, map(_in_brief, (*card.problems, *card.notes))), ""), cls="wb-muted wb-prose"),
     ]

@@ -47,7 +47,7 @@ def rollout_body(rollout: Rollout) -> Markup:
     return join(
         kit.headline(
             title.format(new=new, old=", ".join(dossier["old"]), stage=stage),
-            f"{dossier['kind']} {rollout.id}",
+            f"rollout {rollout.id}",
             dossier["reason"],
             badges=stage_badge(stage),
         ),
@@ -94,9 +94,11 @@ def _arms(evidence: RolloutEvidence) -> Markup:
         for name, label in _ARMS.items()
         if (arm := evidence.arms[name])["calls"]
     ]
+    columns = ["", "Success", "Same result", "Median time", "Values in a result"]
+    columns += ["Ratings"] * any(row[-1] for row in rows)
     chosen = evidence.selection
     return join(
-        kit.table(rows, ["", "Success", "Same result", "Median", "Values a result", "Ratings"], empty="No calls yet."),
+        kit.table([row[: len(columns)] for row in rows], columns, empty="No calls yet."),
         chosen and el("p", "Labelled requests routed right: {before} of {cases} before, {now} now.".format(**chosen)),
     )
 

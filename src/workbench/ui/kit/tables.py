@@ -34,6 +34,8 @@ class Column:
     width: str | None = None
     number: bool = False
     sortable: bool = True
+    #: The pixels that it needs, where ``width`` gives none.
+    least: int = 130
 
 
 @dataclass(frozen=True)
@@ -97,7 +99,7 @@ def room(columns: Sequence[Column], body: Sequence[Sequence[Cell]] = ()) -> str:
     A container query cannot read a variable, but it can read ``em``: the width needed is 20 of them.
     """
     if any(column.width for column in columns):
-        needed = sum(int(c.width[:-2]) if c.width and c.width.endswith("px") else 130 for c in columns)
+        needed = sum(int(c.width[:-2]) if c.width and c.width.endswith("px") else c.least for c in columns)
     else:
         texts = ([_TAG.sub("", str(row[index].content)) for row in body[:30]] for index in range(len(columns)))
         needed = sum(_column_width(column.label, each) for column, each in zip(columns, texts, strict=True))

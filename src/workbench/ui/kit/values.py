@@ -30,7 +30,7 @@ def preview(value: Any, most: int = 140) -> str:
     """One line, for which no more of ``value`` is read than fits."""
     # The row beside it says as much.
     if isinstance(value, dict) and value.get("status") == "ok" and len(value) > 1:
-        value = {key: field for key, field in islice(value.items(), most) if key != "status"}
+        value = {key: field for key, field in islice(value.items(), most) if key not in ("status", "trace_id")}
     text = ""
     for piece in _pieces(value, most, top=True):
         text += piece

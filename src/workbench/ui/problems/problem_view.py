@@ -84,5 +84,6 @@ def problem_body(
 def example_line(conversation: Conversation, at: Occurrence, say: Words = ENGLISH) -> Markup:
     request = next((trace.request for trace in conversation.traces if trace.id == at.trace_id), "")
     known = conversation.outcome != "unknown" and outcome_badge(conversation.outcome, say)
-    asked = request and at.detail != request[: len(at.detail) or 1] and kit.muted(f" “{kit.shorten(request, 70)}”")
+    after = say(" · after the user said ", " · 此前用户说") + f"“{kit.shorten(request, 70)}”"
+    asked = request and at.detail != request[: len(at.detail) or 1] and kit.muted(after)
     return el("span", known, " ", kit.shorten(at.detail, 160), asked, cls="wb-example")

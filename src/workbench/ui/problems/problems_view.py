@@ -12,11 +12,11 @@ from workbench.ui.kit import Cell, Column, Markup, el, join
 from workbench.ui.problems.problem_view import STYLES, problem_body, status_badge, title_line, trend_line
 
 COLUMNS = (
-    Column("title", "Problem"),
+    Column("title", "Problem", least=300),
     Column("status", "Status", "104px"),
     Column("count", "Conversations", "116px", number=True),
     Column("failed", "Failed", "64px", number=True),
-    Column("trend", "Trend", "128px", sortable=False),
+    Column("trend", "Trend", "120px", sortable=False),
 )
 _MOST_ROWS = 50
 #: Only the worst open to dialogues, which are large.

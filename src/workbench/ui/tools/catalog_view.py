@@ -25,7 +25,11 @@ DETAILED_TOOLS = 80
 #: Where a docstring's sentence was broken to fit its source file.
 _WRAPPED = re.compile(r"(?<=.{59}[^\n.:])\n(?=[a-z]+\b(?!:))")
 EFFECT_TONES: dict[Effect, kit.Tone] = {"read": "neutral", "write": "warn", "destructive": "bad"}
-_COLUMNS = (Column("name", "Tool", "34%"), Column("effect", "Effect", "104px"), Column("description", "Description"))
+_COLUMNS = (
+    Column("name", "Tool", "34%", least=320),
+    Column("effect", "Effect", "104px"),
+    Column("description", "Description", least=300),
+)
 
 
 @static_html.register

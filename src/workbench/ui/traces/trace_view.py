@@ -61,7 +61,7 @@ def trace_header(trace: Trace, zone: tzinfo | None = None) -> Markup:
     failed = sum(step.status == "failed" for step in calls)
     model = "local (rules, no language model)" if trace.model == "local" else trace.model
     title = kit.headline(
-        request_line(trace, 200) or "Trace",
+        request_line(trace.request or trace.skill or "Trace", 200),
         counted(len(calls), "call") + (f", {failed} failed" if failed else ""),
         trace.ended_at and kit.duration((trace.ended_at - trace.started_at) * 1000),
         trace.skill and f"skill {trace.skill}",
@@ -81,13 +81,14 @@ def trace_header(trace: Trace, zone: tzinfo | None = None) -> Markup:
     return join(title, answer, _sources(trace), result)
 
 
-def request_line(trace: Trace, most: int) -> str:
-    """What was asked. A skill's input is stored as JSON after its name, and reads better without the punctuation."""
-    if trace.skill and trace.request.startswith(f"{trace.skill} {{"):
+def request_line(request: str, most: int) -> str:
+    """A skill's input is stored as JSON after its name, and reads better without the punctuation."""
+    name, _, given = request.partition(" ")
+    if given.startswith("{"):
         with suppress(ValueError):
-            given = kit.preview(loads(trace.request[len(trace.skill) :]), most // 2)
-            return f"{trace.skill} ({given})" if given else trace.skill
-    return kit.shorten(trace.request or trace.skill or "", most)
+            given = kit.preview(loads(given), most // 2)
+            return kit.shorten(f"{name} ({given})" if given else name, most)
+    return kit.shorten(request, most)
 
 
 def _sources(trace: Trace) -> Markup | None:
@@ -195,7 +196,13 @@ def step_detail(step: Step, *, scale: float = 1.0, zone: tzinfo | None = None) -
             given and el("div", _part("Text" if step.kind in ("model", "note") else "Result", given), cls="wb-wide"),
             cls="wb-parts",
         ),
-        (detail and kit.fold("More: " + ", ".join(detail), kit.json_tree(detail, open_depth=2, scale=scale))) or None,
+        (
+            detail
+            and kit.fold(
+                "More: " + ", ".join(detail).replace("_", " "), kit.json_tree(detail, open_depth=2, scale=scale)
+            )
+        )
+        or None,
         el("div", about, origin_badge(step.origin), cls="wb-about wb-muted"),
     )
 
