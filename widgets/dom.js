@@ -23,10 +23,14 @@ export function fill(element, html) {
 
 /** The same for a newer state of the same thing: what the person has unfolded stays so. */
 export function refill(element, html) {
-  const folds = () => [...element.querySelectorAll("details > summary")];
-  const open = new Set(folds().filter((fold) => fold.parentElement.open).map((fold) => fold.textContent));
+  function folds() {
+    const alike = {};
+    return new Map([...element.querySelectorAll("details > summary")].map(({ textContent: label, parentElement }) =>
+      [`${(alike[`:${label}`] = (alike[`:${label}`] ?? 0) + 1)}:${label}`, parentElement]));
+  }
+  const before = folds();
   fill(element, html);
-  for (const fold of folds()) if (open.has(fold.textContent)) fold.parentElement.open = true;
+  for (const [key, fold] of folds()) if (before.get(key)?.open) fold.open = true;
 }
 
 /** Give a widget's element the shared styles, and keep its keys from the notebook's shortcuts. */

@@ -8,9 +8,10 @@ export default {
     const note = el("input", { class: "wb-input", placeholder: "What went well or wrong? (optional)", "aria-label": "Note" });
     const request = () => ({ seen: model.get("state").seen, values: { text: note.value } });
     const buttons = { good: acts.button("✓ Good", request), bad: acts.button("✕ Bad", request) };
-    const said = el("span", { class: "wb-muted", "aria-live": "polite" });
+    // On a line of its own: beside the buttons, a colleague's rating would push them aside.
+    const said = el("div", { class: "wb-muted", "aria-live": "polite" });
     const hint = el("div", { class: "wb-notice wb-warn" });
-    const bar = el("div", { class: "wb-rating wb-row" }, acts.button("‹ Dashboard"), note, Object.values(buttons), said);
+    const bar = el("div", { class: "wb-rating wb-row" }, acts.button("‹ Dashboard"), note, Object.values(buttons));
     let stored;
 
     watch(model, "state", (state) => {
@@ -26,7 +27,7 @@ export default {
       hint.textContent = state.hint;
       hint.hidden = !state.hint;
     }, signal);
-    root(element).append(bar, acts.status, hint);
+    root(element).append(bar, said, acts.status, hint);
     // The click that opened the trace may have been far below.
     requestAnimationFrame(() => bar.scrollIntoView({ block: "nearest" }));
   },

@@ -145,6 +145,7 @@ def test_outcomes_are_disputed_until_settled_also_in_the_audit_and_an_export(wb,
     assert rows == [["success", "bob", True], ["failure", "bob", False]]
     assert wb.disagreements()["said"].tolist() == [{"ann@example.com": "failure", "bob": "success"}]
     assert "People disagree" in wb.conversation("x")._repr_html_()
+    assert "People disagree on the outcome of 1 conversation" in wb.explore_problems().static()
     audit = wb.audit()
     assert "Settle the disagreement on 1 conversation: %problems --disputed" in repr(audit)
     assert "a failure" in audit.section("backlog").html and "50% (1 of 2" in audit.section("backlog").html
@@ -167,8 +168,11 @@ def test_outcomes_are_disputed_until_settled_also_in_the_audit_and_an_export(wb,
     for wrong, named in ((("x", "good"), "false_positive"), (("z", "success"), '"z"'), (("x", "confirmed"), '"x"')):
         with pytest.raises(WorkbenchError, match=named):
             wb.settle(*wrong)
+    late = wb.review(disputed=True)
+    be("eve")
     wb.settle("x", "success")
-    assert wb.disagreements().empty
+    assert "eve has ended this disagreement" in late.press("Bad")["confirm"]["question"]
+    assert wb.disagreements().empty and wb.conversation("x").outcome == "success"
 
 
 def test_ratings_and_problem_statuses_name_who(wb, be):

@@ -75,7 +75,7 @@ class Verdicts:
             return ""
         if verdict is None:
             return f"Only your own verdict is taken back: a colleague's stays on {counted(others, 'finding')}."
-        return f"A colleague disagrees on {counted(others, 'finding')}, which will have no verdict until it is settled."
+        return f"A colleague disagrees on {counted(others, 'finding')}, now disputed."
 
     def compared(self, since: float | None, until: float | None) -> dict[str, dict[str, bool]]:
         """Whether each person confirmed each finding of the period that more than one has dealt with."""

@@ -82,7 +82,7 @@ def _opinions(finding: Finding, said: Opinions) -> Markup:
             el("b", person or "Someone"),
             " settled it: " if person == said.settled_by else ": ",
             STATE_NAMES[verdict].lower(),
-            notes[person] and kit.prose(notes[person]),
+            notes[person] and f", “{notes[person]}”",
         )
         for person, verdict in said.standing.items()
     ]

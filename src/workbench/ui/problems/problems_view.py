@@ -7,6 +7,7 @@ from workbench.core.rates import counted, percent
 from workbench.core.words import Words
 from workbench.problems.listing import Problems
 from workbench.problems.problem import ENGLISH, Problem
+from workbench.store.reviews import Reviews
 from workbench.ui import kit
 from workbench.ui.kit import Cell, Column, Markup, el, join
 from workbench.ui.problems.problem_view import STYLES, problem_body, status_badge, title_line, trend_line
@@ -36,7 +37,15 @@ def conclusion(problems: Problems) -> Markup:
         kit.headline(first.rstrip("."), " ".join([*rest, notes or ""]).strip()),
         [kit.notice(warning, tone="warn") for warning in problems.warnings],
         about_outcomes(problems),
+        _disagreements(problems),
     )
+
+
+def _disagreements(problems: Problems) -> Markup | None:
+    if not (disputed := Reviews(problems.scope.store).disputed(problems.scope.among)):
+        return None
+    said = f"People disagree on the outcome of {counted(len(disputed), 'conversation')}. Settle that in "
+    return kit.notice(said, kit.code("%problems --disputed"), ".", tone="warn")
 
 
 def about_outcomes(problems: Problems, say: Words = ENGLISH) -> Markup:

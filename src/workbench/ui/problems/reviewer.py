@@ -76,7 +76,10 @@ class Reviewer(Follower, Acting):
         return dict(self.shown["seen"])
 
     def _rate(self, success: bool | None, click: Click) -> None:
-        wrong = click.values.get("wrong")
+        wrong, conversation = click.values.get("wrong"), self._review.current
+        last = conversation and not conversation.disputed and conversation.deciding
+        if self._review.kind == "disputed" and success is not None and last and last.rater != self._review.person:
+            click.confirm(f"Meanwhile {last.rater} has ended this disagreement. Overrule them?", "Overrule")
         self._review.rate(success, click.text, (str(wrong[0]), int(wrong[1])) if wrong else None)
 
     def _header(self) -> Markup:
