@@ -1,6 +1,7 @@
-"""The confusion matrix, the labeller and a sentence's evidence, in real JupyterLab."""
+"""The confusion matrix, the labeller, the drafts and a sentence's evidence, in real JupyterLab."""
 
 import csv
+import json
 
 from playwright.sync_api import expect
 
@@ -27,6 +28,10 @@ LABEL = """
 from pathlib import Path
 Labeller(Labelling(wb.store, Path("labels.csv"), None, None), tools)
 """
+DRAFTS = """
+wb.draft_cases("tools", tools, path="drafts.jsonl")
+wb.confirm_cases("drafts.jsonl", tools)
+"""
 CHECK = """
 step = Step("t", 1, "call_tool", 0, "shop.stats", result="The hit rate is 93%.", status="ok")
 check(Trace("t", "ask", 0, answer="The hit rate is 97%.", steps=[step]))
@@ -34,7 +39,7 @@ check(Trace("t", "ask", 0, answer="The hit rate is 97%.", steps=[step]))
 
 
 def test_a_click_shows_the_cases_labels_are_saved_and_a_sentence_opens(lab):
-    notebook = lab.new(SETUP, EVALUATE, LABEL, CHECK).run()
+    notebook = lab.new(SETUP, EVALUATE, LABEL, CHECK, DRAFTS).run()
 
     evaluation = notebook.output(1)
     card = evaluation.locator("[data-point]:visible")
@@ -67,4 +72,14 @@ def test_a_click_shows_the_cases_labels_are_saved_and_a_sentence_opens(lab):
     notebook.output(3).locator("summary").click()
     expect(evidence).to_be_visible()
     expect(evidence).to_have_text("93%")
+
+    drafts = notebook.widget(4)
+    drafts.locator("tr[data-id]").first.click()
+    expect(drafts.locator(".wb-detail")).to_contain_text("Weak: the description")
+    lab.page.keyboard.press("d")
+    expect(drafts.locator(".wb-headline")).to_contain_text("0 confirmed · 1 dropped")
+    drafts.get_by_role("button", name="Confirm").dblclick()
+    expect(drafts.locator(".wb-headline")).to_contain_text("1 confirmed · 1 dropped")
+    lines = (notebook.path.parent / "drafts.jsonl").read_text().splitlines()
+    assert [json.loads(line)["tags"] for line in lines[:3]] == [["dropped-draft"], ["near-miss"], ["draft"]]
     assert not lab.errors
