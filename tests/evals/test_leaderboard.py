@@ -27,5 +27,5 @@ def test_priced_models_are_charted_against_their_cost(bench, server):
     wb = bench({}, server.toml + "[prices.test]\ninput = 3\noutput = 15\n[prices.small]\ninput = 1\noutput = 1\n")
     server.script(lambda asked: Say(calls=[("get_weather", {})]))
     board = wb.leaderboard([wb.evaluate(numbered(3), TOOLS, model=name) for name in ("openai:test", "openai:small")])
-    assert board.conclusion == "openai:test leads, but openai:small is cheaper and not clearly worse"
+    assert board.conclusion == "openai:test ties with openai:small, which is cheaper"
     assert "Cost of 1,000 cases" in board._repr_html_()

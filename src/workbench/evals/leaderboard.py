@@ -77,6 +77,8 @@ class Leaderboard(Displayable):
             return f"{best['model']} is the most accurate"
         cheaper = [row for row in near if row["cost"] is not None and row["cost"] < (best["cost"] or 0)]
         other = min(cheaper, key=lambda row: row["cost"], default=near[0])
+        if other["delta"] == 0:
+            return f"{best['model']} ties with {other['model']}" + ", which is cheaper" * bool(cheaper)
         return f"{best['model']} leads, but {other['model']} is {'cheaper and ' * bool(cheaper)}not clearly worse"
 
     def to_frame(self) -> pd.DataFrame:

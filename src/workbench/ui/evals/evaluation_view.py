@@ -93,14 +93,14 @@ def _divergences(results: Sequence[Result]) -> Markup | None:
 
 def _diverged(results: Sequence[Result]) -> Markup:
     def told(result: Result) -> Markup:
-        expected, made = tools_text(label.name for label in result.nearest), tools_text(result.selected)
-        slip = kit.shorten(result.reason, 300) or f"Expected {expected}; it called {made}."
+        expected, made = " + ".join(label.name for label in result.nearest), " + ".join(result.selected)
+        slip = kit.shorten(result.reason, 300) or f"Expected: {expected or 'none'}. Counted: {made or 'none'}."
         return join(el("div", slip), kit.muted(kit.shorten(result.case.request, 140)))
 
     shown = results[:_MOST_DIVERGED]
     rest = len(results) - len(shown)
     return join(
-        [kit.facts({result.case.conversation: told(result)}) for result in shown],
+        el("dl", [[el("dt", each.case.conversation), el("dd", told(each))] for each in shown], cls="wb-facts"),
         kit.muted(f"And {rest:,} more, in divergences(). " * bool(rest), "wb.conversation(id) opens one."),
     )
 
