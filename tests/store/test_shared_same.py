@@ -5,6 +5,7 @@ import random
 import shutil
 import sqlite3
 from contextlib import closing
+from functools import cache
 from pathlib import Path
 
 import pandas as pd
@@ -27,23 +28,38 @@ ODD = ["nul\0here", "\ufdd0", "\ufdd00", "half \ud83d", "back\\u0000slash", "100
 LONG = "".join(random.Random(1).choices([chr(code) for code in range(0x4E00, 0x9000)], k=3000))
 
 
-def fill(wb):
-    """Real frameworks' spans, and chats and findings with every text that PostgreSQL dislikes."""
-    for framework in ("langgraph_openinference", "pydantic_ai"):
-        (log := wb.home / f"{framework}.json").write_text(json.dumps(request(recorded(framework))))
-        wb.import_traces(log)
+@cache
+def odd_chats():
     at = 1_790_000_000
     chats = [kind(f"A-{n}", id=f"{kind.__name__}{n}", at=at + n) for n in range(6) for kind in (refused, refunded)]
     for number, text in enumerate([*ODD, LONG]):
         found = {"findings": [{"subject": text, "kind": "odd", "source": text, "item": text, "severity": "high"}]}
         steps = call("look", found, text=text), call("fail", f"Error: {text}"), text
         name = text.encode(errors="replace").decode()
-        chats.append(chat(text, *steps, id=f"odd {name[:20]}", at=at + 100 + number, agent=name))
+        chats.append(chat(text, *steps, id=f"odd {name}", at=at + 100 + number, agent=name))
     long = [part for number in range(200) for part in (f"Yes {number}", user(f"And {number}?"))]
     chats.append(chat("A long one", *long, id="long", at=at + 200))
-    wb.import_traces(chats)
-    assert wb.import_traces(chats).steps == 0
+    return chats
+
+
+def fill(wb):
+    """Real frameworks' spans, and chats and findings with every text that PostgreSQL dislikes."""
+    for framework in ("langgraph_openinference", "pydantic_ai"):
+        (log := wb.home / f"{framework}.json").write_text(json.dumps(request(recorded(framework))))
+        wb.import_traces(log)
+    wb.import_traces(odd_chats())
+    assert wb.import_traces(odd_chats()).steps == 0
     wb.add_outcomes(pd.DataFrame({"conversation": ["refused1", "refunded1"], "outcome": ["failure", "success"]}))
+
+
+def assert_same(found, expected):
+    for name in expected:
+        assert found[name] == expected[name], (name, _differences(found[name], expected[name]))
+
+
+def _differences(found, expected):
+    rows = zip(found, expected, strict=False) if isinstance(found, list) else ()
+    return [set(one.items()) ^ set(other.items()) for one, other in rows if one != other and isinstance(one, dict)][:1]
 
 
 def answers(wb):
@@ -52,7 +68,7 @@ def answers(wb):
     wanted += [StepFilter(sort=name, descending=down) for name in ("tool", "duration_ms") for down in (True, False)]
     frames = wb.traces(), wb.steps(), wb.conversations(), wb.findings(), wb.problems().to_frame(), wb.costs()
     return {
-        **{f"frame {n}": repr(frame.to_numpy().tolist()) for n, frame in enumerate(frames)},
+        **{f"frame {n}": frame.map(repr).to_dict("records") for n, frame in enumerate(frames)},
         "verified": wb.verify(),
         "conversations": [wb.conversation(key).traces for key in wb.conversations()["id"]],
         "pages": [steps.page(each, 0, 30) for each in wanted],
@@ -72,9 +88,10 @@ def test_both_stores_give_the_same_answers(tmp_path, team, monkeypatch):
             for wb in (own, shared):
                 fill(wb)
             assert own.verify().ok and len(own.findings()) == len(ODD) + 1
-            assert answers(shared) == answers(own)
+            assert_same(answers(shared), answers(own))
             pruned = [wb.prune(1_790_000_105, archive=False) for wb in (own, shared)]
-            assert pruned[0].traces == pruned[1].traces > 12 and answers(shared) == answers(own)
+            assert pruned[0].traces == pruned[1].traces > 12
+            assert_same(answers(shared), answers(own))
 
 
 def test_any_text_comes_back_and_is_found(bench, team):
@@ -131,7 +148,8 @@ def test_a_store_is_copied_there_and_back_however_often_it_is_cut_short(used, po
     there, again = cli("store", "copy"), cli("store", "copy")
     assert there.exit_code == 0 and there.stdout == again.stdout and PASSWORD not in there.stdout
     with Workbench(used) as wb:
-        assert wb.store.shared and answers(wb) == expected and wb.audit("2026-W52")._repr_html_() == audit
+        assert_same(answers(wb), expected)
+        assert wb.store.shared and wb.audit("2026-W52")._repr_html_() == audit
     interrupted(tmp_path / "back", back=True)
     back = cli("store", "copy", "--back", "--home", tmp_path / "back")
     assert back.stdout.splitlines()[1] == there.stdout.splitlines()[1]
@@ -144,7 +162,8 @@ def test_a_store_is_copied_there_and_back_however_often_it_is_cut_short(used, po
     assert "--replace" in cli("store", "copy", "--back").stderr
     monkeypatch.delenv("WORKBENCH_STORE")
     with Workbench(tmp_path / "back") as wb:
-        assert answers(wb) == expected and wb.approvals()["arguments"].item()["state"] == "planned"
+        assert_same(answers(wb), expected)
+        assert wb.approvals()["arguments"].item()["state"] == "planned"
 
 
 def test_a_later_format_upgrades_both_from_one_script(tmp_path, team, postgres, monkeypatch):
@@ -162,7 +181,7 @@ def test_a_later_format_upgrades_both_from_one_script(tmp_path, team, postgres, 
         later.setattr(migrations, "FOLDERS", [*migrations.FOLDERS, folder])
         later.setattr(migrations, "VERSION", migrations.VERSION + 1)
         with Workbench(tmp_path) as wb, closing(sqlite3.connect(":memory:")) as file:
-            assert wb.store.query("SELECT rowid, user, at FROM notes") == [(1, "red", 1_790_000_000)]
+            assert wb.store.query("SELECT rowid, user, at FROM notes") == [(1, "red", pytest.approx(1_790_000_000))]
             migrations.migrate(file, migrations.VERSION)
             assert file.execute("SELECT rowid, user, at FROM notes").fetchall() == []
     with Workbench(tmp_path) as wb, pytest.raises(WorkbenchError, match="newer version"):

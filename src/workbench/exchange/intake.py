@@ -15,6 +15,7 @@ from workbench.core.unwrap import unwrapped
 from workbench.exchange import dispatch, pieces, values
 from workbench.exchange.events import About, CallEvent, Event, ModelTurn, OutcomeEvent, RunEvent, WholeStep, WholeTrace
 from workbench.exchange.pieces import Piece
+from workbench.exchange.values import storable_id
 from workbench.store import rows
 from workbench.store.outcomes import MAX_NOTE
 from workbench.text.redact import Redactor
@@ -158,6 +159,8 @@ class Intake:
             for name in ("conversation", *LABELS)
             if (value := getattr(about, name)) not in (None, "")
         }
+        if "conversation" in said:
+            said["conversation"] = storable_id(said["conversation"])
         for name, value in (("system", about.system), ("tools", about.tools)):
             if value:
                 said[name], self.shared[said[name]] = self._shared_value(encoded(value))

@@ -8,11 +8,12 @@ import warnings
 from datetime import datetime, tzinfo
 from typing import Any, get_args
 
-from workbench.core.jsontext import Json, dumps, loads
+from workbench.core.jsontext import Json, content_hash, dumps, loads
 from workbench.core.trace import Origin, StepKind, StepStatus, TraceKind, TraceStatus
 
 STEP_KINDS: frozenset[StepKind] = frozenset(get_args(StepKind))
 MAX_ID = 200
+_LONGEST_ID = 600
 #: The year 2255, near the last that a DataFrame's timestamps hold.
 _LAST_SECOND = 9e9
 #: What never counted as real use there does not here.
@@ -113,8 +114,13 @@ def truth(value: Any, name: str) -> bool:
 def identifier(value: Any, name: str) -> str:
     if not isinstance(value, str | int) or not 0 < len(text := str(value).strip()) <= MAX_ID:
         raise BadRecord(f'"{name}" is not a text or whole number of 1 to {MAX_ID} characters')
-    # SQLite's lists of ids end a text at a NUL.
-    return text.replace("\0", "\ufffd")
+    return storable_id(text)
+
+
+def storable_id(text: str) -> str:
+    """SQLite's lists of ids end a text at a NUL, and PostgreSQL indexes no long one."""
+    text = text.replace("\0", "\ufffd")
+    return text if len(text) <= _LONGEST_ID else f"{text[:MAX_ID]}-{content_hash(text)}"
 
 
 def text(value: Any) -> str:

@@ -144,7 +144,7 @@ class Problem(Displayable):
     @property
     def traces(self) -> list[str]:
         """The ids of the traces that show it."""
-        return list(dict.fromkeys(key for hit in self._all_hits for key in loads(hit.traces)))
+        return list(dict.fromkeys(key for hit in self._all_hits for key in sorted(loads(hit.traces))))
 
     @cached_property
     def failed_conversations(self) -> list[str]:

@@ -43,5 +43,5 @@ def by_agent(store: Store, among: Among) -> dict[AgentVersion, OutcomeCounts]:
         f"{deciding(CONVERSATION, 'rank')} AS rank, {last} AS ended FROM {TRACES} WHERE {where}"
     )
     counts = counted("success = 0", "success IS NULL", "rank = 0", "ended = 'failed'")
-    select = f"SELECT agent, version, {counts} FROM ({conversations}) GROUP BY 1, 2 ORDER BY min(started_at)"
+    select = f"SELECT agent, version, {counts} FROM ({conversations}) GROUP BY 1, 2 ORDER BY min(started_at), 1, 2"
     return {(agent, version): OutcomeCounts(*map(int, row)) for agent, version, *row in store.query(select, values)}

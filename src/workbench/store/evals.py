@@ -112,7 +112,7 @@ class TraceLabels:
         )
         found = self._store.query(
             f"SELECT id, request, ({called}) FROM traces WHERE {period} AND kind IN ('ask', 'import') "
-            f"AND request != '' AND origin IN ({slots(USAGE_ORIGINS)}) ORDER BY started_at DESC LIMIT ?",
+            f"AND request != '' AND origin IN ({slots(USAGE_ORIGINS)}) ORDER BY started_at DESC, rowid DESC LIMIT ?",
             [*bounds, *USAGE_ORIGINS, most],
         )
         return [(trace_id, request, list(dict.fromkeys(loads(tools)))) for trace_id, request, tools in found]

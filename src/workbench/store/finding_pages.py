@@ -51,7 +51,7 @@ class FindingPages:
         """The id of each that is still reported and not disputed, and whether it has a verdict, in a page's order."""
         where, values = self._where(selection)
         select = f"SELECT id, verdict {_FROM} WHERE {where} AND gone_at IS NULL AND disputed = 0"
-        found = self._store.query(f"{select} ORDER BY rank, created_at DESC", values)
+        found = self._store.query(f"{select} ORDER BY rank, created_at DESC{self._ties}", values)
         return [(key, verdict is not None) for key, verdict in found]
 
     def tally(self, facet: str, selection: Selection, most: int = -1) -> dict[str, int]:

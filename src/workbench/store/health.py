@@ -34,7 +34,7 @@ class HealthRecords:
         self._write("INSERT INTO checkups VALUES (?, ?)", made_at, dumps(document))
 
     def checkup_before(self, moment: float) -> Json | None:
-        select = "SELECT document FROM checkups WHERE made_at < ? ORDER BY made_at DESC LIMIT 1"
+        select = "SELECT document FROM checkups WHERE made_at < ? ORDER BY made_at DESC, rowid DESC LIMIT 1"
         return next((loads(document) for (document,) in self._store.query(select, [moment])), None)
 
     def examinations(self, part: Part) -> dict[str, CheckupRecord]:

@@ -116,7 +116,7 @@ class Rollouts:
     def calls(self, rollout_id: str, arm: Arm, since: float = 0, most: int = -1) -> list[RolloutCall]:
         """The latest ``most`` calls from ``since`` on, oldest first."""
         select = f"SELECT {', '.join(RolloutCall._fields)} FROM rollout_calls WHERE rollout = ? AND arm = ? AND at >= ?"
-        found = self._store.query(f"{select} ORDER BY at DESC LIMIT ?", (rollout_id, arm, since, most))
+        found = self._store.query(f"{select} ORDER BY at DESC, rowid DESC LIMIT ?", (rollout_id, arm, since, most))
         return [RolloutCall(*row) for row in reversed(found)]
 
     def last_call_before(self, rollout_id: str, arm: Arm, moment: float) -> float | None:

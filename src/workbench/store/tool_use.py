@@ -27,7 +27,7 @@ _CALLS = f"""
             ELSE 'cancelled' END,
         (ended_at - started_at) * 1000, FALSE, FALSE, origin, id, kind != 'skill'
     FROM traces WHERE started_at >= ?1 AND started_at <= ?2 AND skill IS NOT NULL AND {_ORIGINS}
-    ORDER BY 3
+    ORDER BY 3, 2
 """
 
 

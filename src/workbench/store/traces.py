@@ -66,7 +66,7 @@ class Traces:
         with self._store.transaction(write=False):
             if trace_id is None:
                 used = "origin NOT IN ('probe', 'shadow', 'eval')"
-                found = self._store.query(f"{select} WHERE {used} ORDER BY started_at DESC LIMIT 1")
+                found = self._store.query(f"{select} WHERE {used} ORDER BY started_at DESC, rowid DESC LIMIT 1")
             else:
                 bounds = (trace_id, trace_id + "\U0010ffff")
                 found = self._store.query(f"{select} WHERE id >= ? AND id < ? ORDER BY id LIMIT 2", bounds)
@@ -105,7 +105,7 @@ class Traces:
 
     def awaiting_approval(self) -> list[str]:
         """The ids of the traces that wait for a decision, oldest first."""
-        found = self._store.query("SELECT id FROM traces WHERE status = 'awaiting_approval' ORDER BY started_at")
+        found = self._store.query("SELECT id FROM traces WHERE status = 'awaiting_approval' ORDER BY started_at, id")
         return [trace_id for (trace_id,) in found]
 
     def frame(self, since: float | None = None, until: float | None = None) -> pd.DataFrame:
@@ -114,7 +114,8 @@ class Traces:
 
         self.settle()
         period, bounds = between("started_at", since, until)
-        select = f"SELECT {', '.join(_TRACE_COLUMNS.values())} FROM {TRACES} WHERE {period} ORDER BY started_at"
+        names = ", ".join(_TRACE_COLUMNS.values())
+        select = f"SELECT {names} FROM {TRACES} WHERE {period} ORDER BY started_at, t.rowid"
         frame = pd.DataFrame(self._store.query(select, bounds), columns=list(_TRACE_COLUMNS))
         frame["started_at"] = timestamps(frame["started_at"])
         return frame.astype({"duration_ms": "float64", "steps": "int64"})
@@ -147,15 +148,17 @@ class Traces:
         where, bounds = between("started_at", since, until)
         where += " AND tool = ?" if tool else ""
         where += f" AND origin IN ({slots(origins)})" if origins else ""
-        select = f"SELECT {', '.join(STEP_FIELDS)} FROM steps WHERE {where} ORDER BY started_at"
+        order = "started_at DESC, rowid DESC" if newest_first else "started_at, rowid"
+        select = f"SELECT {', '.join(STEP_FIELDS)} FROM steps WHERE {where} ORDER BY {order}"
         parameters = [*bounds, *([tool] if tool else []), *origins]
-        return map(rows.step_from, self._store.stream(select + " DESC" * newest_first, parameters))
+        return map(rows.step_from, self._store.stream(select, parameters))
 
     def whole(self, since: float | None = None, until: float | None = None) -> Iterator[tuple[Trace, list[str | None]]]:
         """Each trace that began in the period, oldest first, with its ended steps and the source of each."""
         self.settle()
         period, bounds = between("started_at", since, until)
-        traces = f"SELECT {', '.join(TRACE_FIELDS)}, links, conversation FROM traces WHERE {period} ORDER BY started_at"
+        names = ", ".join(TRACE_FIELDS)
+        traces = f"SELECT {names}, links, conversation FROM traces WHERE {period} ORDER BY started_at, rowid"
         for row, steps in with_steps(self._store, self._store.stream(traces, bounds), "link, source"):
             trace, ended = rows.trace_from((*row[:-2], row[-1])), [step for step in steps if step[-2] is not None]
             trace.steps = [rows.step_from(step) for step in ended]

@@ -97,12 +97,13 @@ class UsageRecords:
         import pandas as pd
 
         columns = ["subject", "kind", "severity", "confidence", "summary", "trace_id", "created_at", "verdict"]
-        rows = self._store.query(f"SELECT {', '.join(columns)} FROM findings WHERE {where}", bounds)
+        rows = self._store.query(f"SELECT {', '.join(columns)} FROM findings WHERE {where} ORDER BY rowid", bounds)
         return pd.DataFrame(rows, columns=columns)
 
     def _frame(self, table: str, columns: dict[str, str], where: str, *bounds: float) -> pd.DataFrame:
         import pandas as pd
 
         labelled, labels = self._among.holds("steps.trace_id" if table == "steps" else "traces.id")
-        select = f"SELECT {', '.join(columns.values())} FROM {table} WHERE {where} AND {labelled} ORDER BY started_at"
+        names = ", ".join(columns.values())
+        select = f"SELECT {names} FROM {table} WHERE {where} AND {labelled} ORDER BY started_at, rowid"
         return pd.DataFrame(self._store.query(select, [*bounds, *labels]), columns=list(columns))

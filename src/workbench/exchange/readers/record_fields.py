@@ -7,6 +7,7 @@ from functools import lru_cache
 from typing import Any
 
 from workbench.core.jsontext import Json
+from workbench.exchange.values import storable_id
 
 _NAMES = {
     "conversation": ("conversationid", "sessionid", "threadid", "chatid", "dialogueid", "dialogid", "convid"),
@@ -27,6 +28,8 @@ def labels_in(*records: Any) -> Json:
     for record in reversed(records):
         if isinstance(record, dict):
             labels |= _own_labels(record.get("metadata")) | _own_labels(record)
+    if "conversation" in labels:
+        labels["conversation"] = storable_id(labels["conversation"])
     return labels
 
 
