@@ -9,17 +9,21 @@ import pytest
 from sklearn.metrics import cohen_kappa_score
 
 from tests.support.chats import refunded, refused
+from tests.support.stores import BOTH
 from workbench import WorkbenchError
 from workbench.config.person import current_person
 from workbench.config.review import ReviewSettings
 from workbench.core import clock
+from workbench.core.errors import StoreError
 from workbench.core.finding import Finding
 from workbench.store.findings import Findings
 from workbench.store.ratings import Ratings
 from workbench.store.review_queue import ReviewQueue
 from workbench.store.verdicts import Verdicts
 from workbench.ui.traces.trace_view import step_detail
+from workbench.ui.widgets import follower
 
+pytestmark = BOTH
 _numbers = count()
 
 
@@ -334,3 +338,47 @@ def test_reviewers_share_one_random_sample_and_one_who_stops_leaves_no_gap(wb, b
     assert (second.sample.rated, second.sample.skipped, len(wb.disagreements())) == (12, 0, 11)
     be("dan")
     assert "None is left" in wb.review(overlap=1).static()
+
+
+def until(condition):
+    deadline = time.monotonic() + 60
+    while not condition():
+        assert time.monotonic() < deadline
+        time.sleep(0.01)
+
+
+def test_open_views_follow_a_colleague_hold_their_rows_and_outlast_an_outage(wb, be, bench, monkeypatch):
+    monkeypatch.setattr(follower, "POLL_SECONDS", 0.01)
+    wb.import_traces([refused()])
+    ids, colleague = report(wb, 12, needs_review=True), bench({})
+    explorer, problems = wb.explore_findings(review=True), wb.explore_problems()
+    explorer.hold(ids[:10])
+    for view in (explorer, problems):
+        view.start_following()
+    be("bob")
+    colleague.label(ids[1:4:2], "confirmed")
+    colleague.mark_problem(colleague.problems()[0], "ignored")
+    until(lambda: "bob" in explorer.page["rows"][3]["html"] and "bob" in problems.table.page["rows"][0]["html"])
+    assert shown(explorer) == ids[:10] and explorer.page["behind"]
+    # What is above the row that was judged may go. The next key may be meant for the row below it.
+    explorer.press("Confirm", ids[2])
+    assert shown(explorer) == [ids[0], *ids[3:]]
+    explorer.hold([])
+    assert shown(explorer) == [ids[0], *ids[4:]] and not explorer.page["behind"]
+
+    def away():
+        raise StoreError("It is away.")
+
+    with monkeypatch.context() as patch:
+        patch.setattr(wb.store, "changes_seen", away)
+        until(lambda: "It is away." in explorer.warning)
+        colleague.label(ids[0], "confirmed")
+    until(lambda: shown(explorer) == ids[4:] and not explorer.warning)
+
+    # A view that wrote whenever it read would set every other view reading, for ever.
+    before = colleague.store.changes_seen()
+    for view in (explorer, problems, board := wb.dashboard()):
+        view.catch_up()
+    assert colleague.store.changes_seen() == before
+    wb.close()
+    assert "no longer updates" in explorer.warning and "no longer updates" in board.static()

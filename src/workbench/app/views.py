@@ -10,7 +10,6 @@ from workbench.core import clock
 from workbench.core.clock import Moment
 from workbench.core.errors import UsageError
 from workbench.store.conversations import Conversations
-from workbench.store.database import Store
 
 if TYPE_CHECKING:
     from workbench.agent.agent import Question
@@ -93,10 +92,10 @@ def dashboard(
 ) -> Dashboard:
     from workbench.ui.dashboard.live_dashboard import Dashboard
 
-    # Connections of its own, so that closing the workbench cannot close one in the middle of a query.
-    store = Store(services.place, services.redactor)
     filters = {"tool": tool or "", "origin": origin or "", **_labels(services, agent, version)}
-    return Dashboard(store, services.settings.timezone, since, filters, lambda: not services.closed)
+    board = following(services, Dashboard(services.store, services.settings.timezone, since, filters))
+    board.start_following()
+    return board
 
 
 def _follow(services: Services, table: TraceTable | StepsTable) -> None:

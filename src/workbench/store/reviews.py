@@ -9,7 +9,7 @@ from workbench.core.conversation import SOURCES, Outcome, OutcomeSource
 from workbench.core.jsontext import dumps
 from workbench.store.checked import where
 from workbench.store.conversations import Among
-from workbench.store.database import Store
+from workbench.store.database import LISTED, Store
 from workbench.store.outcomes import DISPUTED, Outcomes
 
 #: A rater's rank and name.
@@ -38,7 +38,7 @@ class Reviews:
 
     def all(self, conversations: Sequence[str] | None = None) -> list[Reviewed]:
         """Oldest first: every one, or those of these conversations."""
-        only = "" if conversations is None else "WHERE conversation IN (SELECT value FROM json_each(?))"
+        only = "" if conversations is None else f"WHERE conversation {LISTED}"
         found = self._store.query(
             f"SELECT {_COLUMNS} FROM reviews {only} ORDER BY number", [dumps(conversations)] if only else []
         )

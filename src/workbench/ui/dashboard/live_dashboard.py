@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import threading
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from datetime import tzinfo
 from functools import partial
@@ -100,11 +100,9 @@ class _CallsTable(SharedTable):
 
 
 class Dashboard(Follower, Panel):
-    """``to_frame()`` gives the calls as they are filtered. It reads ``store`` until ``wanted()`` is false."""
+    """``to_frame()`` gives the calls as they are filtered."""
 
-    def __init__(
-        self, store: Store, zone: tzinfo, since: clock.Moment, filters: Mapping[str, str], wanted: Callable[[], bool]
-    ) -> None:
+    def __init__(self, store: Store, zone: tzinfo, since: clock.Moment, filters: Mapping[str, str]) -> None:
         if (origin := filters["origin"]) not in _ORIGINS:
             known = ", ".join(filter(None, _ORIGINS))
             raise UsageError(f'No origin "{origin}".{did_you_mean(origin, _ORIGINS)} The origins: {known}.')
@@ -131,8 +129,6 @@ class Dashboard(Follower, Panel):
         self._overview.observe(self._on_choice, "chosen")
         self._overview.on_msg(lambda _, message, buffers: self._show(message["open"]))
         self._calls.observe(self._on_row, "opened")
-        self.follow_store(store, wanted)
-        self.start_following()
 
     def __repr__(self) -> str:
         return f"<Dashboard of {self._calls.page['total']:,} calls>"

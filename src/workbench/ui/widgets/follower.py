@@ -40,7 +40,7 @@ class Follower(Live):
         """Say why what is shown may be out of date; with no text, stop saying so."""
         raise NotImplementedError
 
-    def follow_store(self, store: Store, wanted: Callable[[], bool] = lambda: True) -> None:
+    def follow_store(self, store: Store, wanted: Callable[[], bool]) -> None:
         self._followed, self._stop = (store, wanted), threading.Event()
 
     def start_following(self) -> None:
