@@ -3,7 +3,7 @@ import json
 import pytest
 from mcp import types
 
-from workbench.core.classify import SettledError, failure_in
+from workbench.core.classify import SettledError, failure_in, fault_of
 from workbench.core.errors import FAULTS, ErrorKind
 from workbench.core.unwrap import unwrapped
 
@@ -21,23 +21,16 @@ def result_of(text, failed=False):
 @pytest.mark.parametrize(
     ("result", "expected"),
     [
-        ("Error: the voucher has expired", "refused"),
+        ("Error: the voucher has expired", "tool_error"),
         ("Database error: no such table", "tool_error"),
         ("KeyError: 'city'", "tool_error"),
         ("Failed to reach the warehouse.", "tool_error"),
         ("Upload failed: the disk is full", "tool_error"),
         ("Traceback (most recent call last):\n" + "  File x\n" * 300, "tool_error"),
-        ("错误：库存不足", "refused"),
+        ("错误：库存不足", "tool_error"),
         ("查询失败，请稍后再试", "tool_error"),
         ({"error": "No deck is open"}, "tool_error"),
-        ({"success": False, "message": "Sold out"}, "refused"),
-        ("Error: order 7 has already been shipped", "refused"),
-        ("Error: quantity must be an integer", "invalid_arguments"),
-        ("Error: not enough memory", "tool_error"),
-        ("Error: insufficient_quota: your API credits are not enough", "tool_error"),
-        ("ValueError: not enough values to unpack", "tool_error"),
-        ("Error: the connection is already closed", "tool_error"),
-        ("错误：磁盘空间不足", "tool_error"),
+        ({"success": False, "message": "Sold out"}, "tool_error"),
         ({"errcode": 40001, "errmsg": "invalid credential"}, "tool_error"),
         ("The request timed out.", "timeout"),
         ("请求超时", "timeout"),
@@ -109,3 +102,21 @@ def test_only_a_failure_that_the_tool_marks_may_be_tried_again():
 
 def test_every_kind_says_whose_fault_it_is():
     assert set(FAULTS) == set(ErrorKind.__args__)
+
+
+@pytest.mark.parametrize(
+    ("message", "fault"),
+    [
+        ("Error: the voucher has expired", "caller"),
+        ("Error: order 7 has already been shipped", "caller"),
+        ("quantity must be an integer", "caller"),
+        ("错误：库存不足", "caller"),
+        ("Error: not enough memory", "tool"),
+        ("insufficient_quota: your API credits are not enough", "tool"),
+        ("ValueError: not enough values to unpack", "tool"),
+        ("Error: the connection is already closed", "tool"),
+        ("错误：磁盘空间不足", "tool"),
+    ],
+)
+def test_an_error_that_states_a_rule_is_the_callers_fault(message, fault):
+    assert fault_of("tool_error", message) == fault

@@ -3,6 +3,7 @@
 import pytest
 
 from tests.health.workspace import Shop, days_ago
+from tests.support.servers.launch import general
 from workbench import Workbench
 from workbench.gateway import run
 from workbench.health.symptom import Symptom
@@ -40,3 +41,10 @@ def test_a_whole_result_is_not_called_by_its_path():
     for kind in ("results_retyped", "results_empty", "results_rescaled", "empty"):
         each = Symptom(kind, "red", facts)
         assert "$" not in each.reason() + each.advice() + each.reason("zh") + each.advice("zh")
+
+
+def test_a_tool_that_enforces_a_rule_is_neither_paused_nor_blamed(bench):
+    wb = bench({"kit": general()}, "[policy]\nretries = 0")
+    assert {wb.call("fail", {"message": "Sold out"}).error_kind for _ in range(5)} == {"tool_error"}
+    assert wb.problems()[0].fault == "caller"
+    assert wb.checkup()["fail"].use.judged == 0

@@ -6,7 +6,7 @@ import re
 from dataclasses import dataclass
 from typing import Any, get_args
 
-from workbench.core.errors import CallError, ErrorKind
+from workbench.core.errors import FAULTS, CallError, ErrorKind, Fault
 from workbench.core.jsontext import Json, dumps
 from workbench.core.reply import Reply
 from workbench.core.unwrap import unwrapped
@@ -37,22 +37,6 @@ _NO_SUCH_TOOL = (
     r"|\b(?:tool|function):? (?:named )?\S+ (?:was |is )?(?:not found|not defined|does not exist)|\btool not found"
     r"|未知的?工具|(?:找不到|未找到)工具|工具\s*\S{0,60}\s*不存在"
 )
-#: A tool that enforces a rule of its business works well. Only its words can tell that from a fault of its own.
-_A_RULE = (
-    r"\b(?:not enough|insufficient)\b|\b(?:out of stock|sold out|fully booked)\b|\b(?:not |in)eligible\b"
-    r"|\b(?:does|do)(?: not|n't) (?:add up|belong|qualify)\b|\bnon-?refundable\b"
-    r"|\balready (?:exists?|been \w+ed|\w+ed|paid|sent|taken)\b|\bnot available .{0,20}\b(?:dates?|\d{4}-\d\d)\b"
-    r"|\b(?:cannot|can't|may not|can only|can no longer) be (?:used|cancell?ed|changed|modified|refunded|returned)\b"
-    r"|\b(?:coupon|voucher|offer|card|booking|warranty|window|period) (?:has |is )?(?:expired|closed|ended)\b"
-    r"|不足|售罄|售完|已约满|不符合.{0,8}(?:条件|规则|要求)|(?:不可|不能|不允许)(?:退|取消|修改|使用|重复)"
-    r"|已(?:存在|取消|发货|退款|支付|使用)|(?:券|卡|活动|订单)已(?:过期|结束|关闭)"
-)
-#: The same words about one of these are the server's own trouble.
-_MACHINERY = (
-    r"memory|disk|\bspace\b|storage|resources?\b|capacity|permission|privilege|scope|quota|\bcredits\b|\bapi\b|token"
-    r"|connection|session|socket|\block|\bport\b|process|thread|\bloop\b|browser|to unpack|argument"
-    r"|(?-i:[a-z]Error\b|Exception)|Traceback|内存|磁盘|空间|资源|权限|配额|额度|连接|会话|进程"
-)
 # Most servers and hosts say only in words whose fault it was. These are the SDKs', hosts' and reference servers' words.
 _WORDINGS: tuple[tuple[ErrorKind, str], ...] = (
     ("rejected", rf"^\W*(?:error:? )?(?:{_DECLINED})"),
@@ -67,15 +51,32 @@ _WORDINGS: tuple[tuple[ErrorKind, str], ...] = (
         r"Input ?validation ?error|validation errors? for \w+Arguments|error -32602"
         r"|\bInvalid (?:arguments?|param(?:eter)?s?|(?:JSON )?input|timezone|time format)\b"
         r"|missing (?:\d+ )?required (?:\w+ )?(?:argument|param)|unexpected keyword argument"
-        r"|^\W*(?:error:? )?[\w.]+['\"`]? must be an? (?:number|integer|string|boolean|date|list|array|object)\b"
         r"|参数(?:错误|无效|不合法|不正确|缺失|校验失败)|无效的?参数|缺少(?:必[要需填]的?)?参数",
     ),
     ("not_found", r"\bENOENT\b|No such file or directory|\bFile does not exist|文件不存在"),
     ("refused", r"Access denied - |outside the allowed"),
     ("timeout", r"\btime[d ]*-?out\b|Timeout(?:Error|Exception)|超时"),
-    ("refused", rf"(?s)\A(?!.*(?:{_MACHINERY})).{{0,200}}?(?:{_A_RULE})"),
 )
 _KINDS = [(kind, re.compile(words, re.IGNORECASE)) for kind, words in _WORDINGS]
+
+#: A tool that enforces a rule of its business works well. Only its words can tell that from a fault of its own.
+_A_RULE = (
+    r"\b(?:not enough|insufficient)\b|\b(?:out of stock|sold out|fully booked)\b|\b(?:not |in)eligible\b"
+    r"|\b(?:does|do)(?: not|n't) (?:add up|belong|qualify)\b|\bnon-?refundable\b"
+    r"|\balready (?:exists?|been \w+ed|\w+ed|paid|sent|taken)\b|\bnot available .{0,20}\b(?:dates?|\d{4}-\d\d)\b"
+    r"|\b(?:cannot|can't|may not|can only|can no longer) be (?:used|cancell?ed|changed|modified|refunded|returned)\b"
+    r"|\b(?:coupon|voucher|offer|card|booking|warranty|window|period) (?:has |is )?(?:expired|closed|ended)\b"
+    r"|\bmust be an? (?:number|integer|string|boolean|date|list|array|object)\b"
+    r"|不足|售罄|售完|已约满|不符合.{0,8}(?:条件|规则|要求)|(?:不可|不能|不允许)(?:退|取消|修改|使用|重复)"
+    r"|已(?:存在|取消|发货|退款|支付|使用)|(?:券|卡|活动|订单)已(?:过期|结束|关闭)"
+)
+#: The same words about one of these are the server's own trouble.
+_MACHINERY = (
+    r"memory|disk|\bspace\b|storage|resources?\b|capacity|permission|privilege|scope|quota|\bcredits\b|\bapi\b|token"
+    r"|connection|session|socket|\block|\bport\b|process|thread|\bloop\b|browser|to unpack|argument"
+    r"|(?-i:[a-z]Error\b|Exception)|Traceback|内存|磁盘|空间|资源|权限|配额|额度|连接|会话|进程"
+)
+_BROKE_A_RULE = re.compile(rf"(?!.*(?:{_MACHINERY})).{{0,200}}?(?:{_A_RULE})", re.IGNORECASE | re.DOTALL)
 
 _TRACEBACK = "Traceback (most recent call last):"
 #: How an error's text opens. A word such as "error" further on, or in "Error handling guide", says nothing.
@@ -150,8 +151,13 @@ def kind_of(message: str, named: object = None, usual: ErrorKind = "tool_error")
     if given and str(named) not in ("tool_error", "-32602"):
         return given
     text = f"{message[:2000]}\n{named or ''}"
-    kinds = [each for each in _KINDS if usual != "model_error" or each[0] == "timeout"]
+    kinds = _KINDS[-1:] if usual == "model_error" else _KINDS
     return next((kind for kind, wording in kinds if wording.search(text)), given or usual)
+
+
+def fault_of(kind: ErrorKind, message: str) -> Fault:
+    """Whose fault a failure is: its kind's, but the caller's where a tool's error states a rule that was broken."""
+    return "caller" if kind == "tool_error" and _BROKE_A_RULE.match(message[:2000]) else FAULTS[kind]
 
 
 def message_in(result: Any) -> str:

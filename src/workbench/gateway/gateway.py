@@ -13,8 +13,8 @@ from workbench.client.pool import Pool
 from workbench.config.policy import Policy, Rules, matches
 from workbench.core import clock
 from workbench.core.catalog import Catalog, Tool
-from workbench.core.classify import SettledError, failure_in
-from workbench.core.errors import TOOL_FAULTS, CallError, StoreError
+from workbench.core.classify import SettledError, failure_in, fault_of
+from workbench.core.errors import CallError, StoreError
 from workbench.core.jsontext import Json
 from workbench.core.reply import Reply
 from workbench.core.trace import USAGE_ORIGINS, Origin, Step, Trace, TraceKind, TraceStatus, span_id
@@ -263,7 +263,7 @@ class Gateway:
         try:
             yield
         except CallError as error:
-            if error.kind in TOOL_FAULTS and not isinstance(error, SettledError):
+            if fault_of(error.kind, str(error)) == "tool" and not isinstance(error, SettledError):
                 self._breakers.failed(name)
             raise
         self._breakers.answered(name)

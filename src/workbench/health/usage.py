@@ -8,6 +8,7 @@ from collections.abc import Iterator, Sequence
 from statistics import median
 
 from workbench.core import clock
+from workbench.core.classify import fault_of
 from workbench.core.errors import TOOL_FAULTS
 from workbench.core.jsontext import Json
 from workbench.core.significance import binomial
@@ -23,6 +24,7 @@ PERIOD_DAYS = 28
 #: A call that the breaker refused would most likely have failed.
 _FAULTS = TOOL_FAULTS | {"breaker_open"}
 _DAYS_KEPT = 42
+_MOST_ERRORS_READ = 500
 _USUAL_SLIPS = 0.2
 _USUAL_COMPLAINTS = 0.2
 
@@ -31,7 +33,7 @@ class UsageCheck:
     def __init__(self, context: HealthContext, calls: dict[str, list[RecordedCall]]) -> None:
         self._context, self._calls, self._now = context, calls, clock.now()
         self._stored = ToolUse(context.store)
-        self._real = {name: [call for call in made if call.origin != "probe"] for name, made in calls.items()}
+        self._real = {name: self._in_use(made) for name, made in calls.items()}
         self._daily = {name: self._by_day(made) for name, made in self._real.items()}
         self._all_daily = [sum(counts) for counts in zip(*self._daily.values(), strict=True)]
         self._ratings = Ratings(context.store).by_tool(self._now - PERIOD_DAYS * DAY, self._now + 1)
@@ -83,6 +85,13 @@ class UsageCheck:
         if watched_since > self._now - days * DAY or self._since(self._real.get(name, []), days):
             return False
         return any(self._since(made, days) for made in self._real.values())
+
+    def _in_use(self, calls: list[RecordedCall]) -> list[RecordedCall]:
+        """Without the probes. An error that only states a rule counts as a refusal, and so not against the tool."""
+        real = [call for call in calls if call.origin != "probe"]
+        errors = [call for call in real if call.error_kind == "tool_error"][-_MOST_ERRORS_READ:]
+        refused = {call for call in errors if fault_of("tool_error", self._stored.error(call)) == "caller"}
+        return [call._replace(error_kind="refused") if call.error_kind and call in refused else call for call in real]
 
     def _success(self, calls: list[RecordedCall]) -> Symptom | None:
         flags = [call.error_kind is not None for call in calls]

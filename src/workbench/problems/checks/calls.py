@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from functools import cache
 
+from workbench.core.classify import fault_of
 from workbench.core.conversation import Conversation
 from workbench.core.errors import FAULTS
 from workbench.core.problem import Sign
@@ -35,7 +36,8 @@ def failed_call(conversation: Conversation) -> Iterator[Sign]:
     for place, step in failures:
         kind, error = step.error_kind or "tool_error", step.error or ""
         cause = _CAUSE_OF_KIND.get(kind) or pattern_of(error, step.arguments, said) or kind.replace("_", " ")
-        yield Sign(step, cause, serving_tool(step), gist(error), FAULTS[kind], last_good.get(step.tool, -1) > place)
+        recovered = last_good.get(step.tool, -1) > place
+        yield Sign(step, cause, serving_tool(step), gist(error), fault_of(kind, error), recovered)
 
 
 def unknown_tool(conversation: Conversation) -> Iterator[Sign]:
