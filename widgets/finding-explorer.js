@@ -130,6 +130,8 @@ function render({ model, el: element, signal }) {
   function paintEvidence() {
     const row = current();
     if (settling.hidden && row?.disputed) acts.rest();
+    // Left to itself, the focus would fall from the hidden button to the page.
+    if (!row?.disputed && settling.contains(document.activeElement)) queueMicrotask(focusRow);
     settling.hidden = !row?.disputed;
     if (shown === row?.detail) return;
     const top = shownId === (shownId = row?.id) ? evidence.scrollTop : 0;

@@ -87,8 +87,8 @@ def test_two_people_see_each_others_work_and_settle_what_they_disagree_on(lab, b
     view.locator("[data-facet=state][data-value=disputed]").click()
     expect(view.locator("tr[data-id]")).to_have_count(1)
     expect(view.locator(".wb-evidence")).to_contain_text("bob: false positive")
-    view.locator("tr[data-id=f-03]").click()
-    keys.press("Shift+C")
+    expect(settle := view.get_by_role("button", name="Settle as confirmed")).to_be_enabled()
+    settle.dblclick()
     expect(view.get_by_role("status")).to_have_text("Settled 1 finding: confirmed.")
     bob("assert wb.findings().set_index('id').loc['f-03', ['verdict', 'verdict_by']].tolist() == ['confirmed', 'ann']")
 

@@ -52,10 +52,6 @@ class Ratings:
         select = f"SELECT {_COLUMNS} FROM run_ratings r WHERE r.trace_id = ? ORDER BY r.at"
         return [Rating(*row) for row in self._store.query(select, (trace_id,))]
 
-    def get(self, trace_id: str) -> Rating | None:
-        """The latest."""
-        return next(reversed(self.of(trace_id)), None)
-
     def by_tool(self, since: float, until: float) -> dict[str, list[Rating]]:
         """The latest rating of each run, if given in the period, oldest first, under each tool and skill it used."""
         latest = "NOT EXISTS (SELECT 1 FROM run_ratings n WHERE n.trace_id = r.trace_id AND n.at > r.at)"

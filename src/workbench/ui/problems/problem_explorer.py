@@ -91,7 +91,7 @@ class ProblemExplorer(Follower, Panel):
             Action("Merge", self._merge),
             Action("Make cases", self._cases),
             Action("Bug report", self._report),
-            Action("Refresh", lambda _: self._reload(), checked=False),
+            Action("Refresh", self._refresh, checked=False),
         ]
         self.table = _Table(self._source, header=conclusion(self.problems), actions=actions, state=self._state)
         self.table.add_class("wb-problems")
@@ -129,6 +129,10 @@ class ProblemExplorer(Follower, Panel):
 
     def _follow(self, _: Any = None) -> None:
         self.buttons.show(self.table.cursor or None)
+
+    def _refresh(self, _: Click) -> None:
+        self.table.let_rows_move()
+        self._reload()
 
     def _reload(self) -> None:
         # One at a time, or an older reading could be shown last.

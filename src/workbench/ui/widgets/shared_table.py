@@ -44,6 +44,10 @@ class SharedTable(PagedTable):
                 self._unasked = False
         self.refresh_static_soon()
 
+    def let_rows_move(self) -> None:
+        """For an action that asks for the list as it is now."""
+        self._acted = {}
+
     def _rows_again(self, ids: Sequence[str]) -> list[PageRow]:
         """These rows as they are now, although they have left the page. One that is missing is shown as it was."""
         return []
