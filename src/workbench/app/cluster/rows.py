@@ -39,7 +39,7 @@ class RowsDone:
 
 
 def run_rows(blueprint: Blueprint, task: RowsTask) -> RowsDone | None:
-    """None when an earlier try of this task was lost: the caller must give its rows new runs."""
+    """None when this task, or an earlier try of it, was lost: the caller must give its rows new runs."""
     with services_for(blueprint, task.rollouts) as services:
         return _directly(services, task) if blueprint.database else _through_the_caller(services, task)
 
@@ -51,6 +51,9 @@ def _directly(services: WorkerServices, task: RowsTask) -> RowsDone | None:
             return None
         try:
             return RowsDone(services.loop.run(_run_each, services, task, ledger))
+        except StoreError:
+            # If the store is away for the caller too, the caller will say so.
+            return None
         except BaseException:
             # The worker outlives the task, and would seem to be still running the rows that it never began.
             with suppress(StoreError):

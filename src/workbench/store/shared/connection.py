@@ -20,18 +20,18 @@ from workbench.store.shared.dialect import ESCAPE, escaped, translated, unescape
 SCHEMA = "workbench"
 #: The first halves of the keys of advisory locks: for writing, for a process that lives, and for a named job.
 WRITING, LIVING, JOB = 1464, 1465, 1466
-#: Each end gives up on a silent peer within about 15 s, which frees the locks of a machine that was cut off.
+#: Each end gives up on a silent peer within about 8 s, which frees the locks of a machine that was cut off.
 _DEFAULTS = {
     "connect_timeout": "5",
     "application_name": "workbench",
-    "tcp_user_timeout": "15000",
+    "tcp_user_timeout": "8000",
     "keepalives_idle": "5",
     "keepalives_interval": "3",
     "keepalives_count": "3",
 }
 _SESSION = (
-    f"SET search_path = {SCHEMA}; SET jit = off; SET extra_float_digits = 3; SET tcp_user_timeout = 15000; "
-    "SET tcp_keepalives_idle = 5; SET tcp_keepalives_interval = 3; SET tcp_keepalives_count = 3; "
+    f"SET search_path = {SCHEMA}; SET jit = off; SET extra_float_digits = 3; SET tcp_user_timeout = 8000; "
+    "SET tcp_keepalives_idle = 2; SET tcp_keepalives_interval = 2; SET tcp_keepalives_count = 3; "
     "SET default_transaction_isolation = 'read committed'"
 )
 #: A process that is frozen with the write lock loses it after this.
