@@ -72,6 +72,7 @@ async function initialize({ model, signal }) {
   document.getElementById(`wb-${key}`)?.remove();
   const hideStatic = el("style", { id: `wb-${key}` }, `.wb-static-${key} { display: none; }`);
   const views = new Map();
+  const hosts = new Map();
 
   async function mount(anchor) {
     // Its notebook was closed, and this anchor is in the same notebook opened again.
@@ -88,6 +89,7 @@ async function initialize({ model, signal }) {
     const host = document.body.appendChild(keyboardHost());
     luminoWidget.constructor.attach(luminoWidget, host);
     anchor.replaceChildren(host);
+    hosts.set(host, luminoWidget);
     document.head.append(hideStatic);
     save(model, "answered", true);
   }
@@ -95,7 +97,13 @@ async function initialize({ model, signal }) {
   function unmount() {
     if (mounts.get(key) === mount) mounts.delete(key);
     hideStatic.remove();
-    for (const anchor of views.keys()) anchor.replaceChildren();
+    for (const [host, luminoWidget] of hosts) {
+      // A widget that is closed detaches itself, which Lumino refuses for one that has left the document.
+      document.body.append(host);
+      if (luminoWidget.isAttached) luminoWidget.constructor.detach(luminoWidget);
+      host.remove();
+    }
+    hosts.clear();
   }
 
   mounts.set(key, mount);

@@ -22,6 +22,7 @@ def browser():
 def lab_server(browser, tmp_path_factory):
     with jupyter_lab(tmp_path_factory.mktemp("lab")) as server:
         lab = Lab(browser, server)
+        lab.spare_the_processor()
         yield lab
         lab.page.context.close()
 

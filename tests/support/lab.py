@@ -34,9 +34,26 @@ _UNUSED = (
     "imageviewer inspector logconsole lsp markdownviewer mermaid metadataform pdf pluginmanager running settingeditor "
     "statusbar terminal theme-dark-high-contrast toc vega5 video workspaces"
 )
+# These draw something anew each time that the kernel turns busy or idle.
+_RESTLESS = ("application-extension:faviconbusy", "notebook-extension:execution-indicator")
+_STILL = "*, ::before, ::after { animation: none !important; transition: none !important; }"
 _PANEL = "jupyterapp.shell.currentWidget"
 # Importing the workbench first spares the server seconds of its start (see core/startup.py).
 _SERVER = "import gc, workbench; gc.set_threshold(100_000); from jupyterlab.labapp import main; main()"
+# As good as a new kernel, with its imports done.
+_START_AFRESH = """
+import gc, os, sys
+for found in [each for each in gc.get_objects() if type(each).__name__ == "Workbench"]:
+    found.close()
+if "ipywidgets" in sys.modules:
+    sys.modules["ipywidgets"].Widget.close_all()
+for name in [name for name in vars(get_ipython()) if name.startswith("_workbench")]:
+    delattr(get_ipython(), name)
+first = vars(sys).setdefault("first_environment", dict(os.environ))
+os.environ.clear()
+os.environ.update(first)
+get_ipython().reset(new_session=False)
+"""
 _LATE = "[anywidget] Failed to initialize model."
 
 
@@ -92,6 +109,7 @@ def jupyter_lab(folder):
     (folder / ".ipython" / "profile_default" / "ipython_config.py").write_text("import gc; gc.set_threshold(100_000)")
     (folder / "config" / "labconfig").mkdir(parents=True)
     disabled = {f"@jupyterlab/{name}-extension": True for name in _UNUSED.split()}
+    disabled |= {f"@jupyterlab/{name}": True for name in _RESTLESS}
     page_config = {"disabledExtensions": disabled, "buildCheck": False, "buildAvailable": False}
     (folder / "config" / "labconfig" / "page_config.json").write_text(json.dumps(page_config))
     environment = {
@@ -131,13 +149,17 @@ class Lab:
         self.root = server.root
         self.errors = []
         self._opened = 0
+        #: The kernel that ``reset`` has left for the next notebook.
+        self._spare = None
         self.page = browser.new_context(viewport=VIEWPORT, device_scale_factor=scale).new_page()
         self.page.set_default_timeout(WAIT_MS)
         self.page.on("pageerror", lambda error: _LATE in str(error) or self.errors.append(str(error)))
         # Whether a widget misses anywidget's 2 s limit is for a test to choose, not the machine's load.
         self.page.add_init_script(
             "{ const timeout = AbortSignal.timeout.bind(AbortSignal);"
-            f" AbortSignal.timeout = (ms) => timeout(ms === 2000 ? window.loadLimit ?? {WAIT_MS} : ms); }}"
+            f" AbortSignal.timeout = (ms) => timeout(ms === 2000 ? window.loadLimit ?? {WAIT_MS} : ms);"
+            " const later = setTimeout;"
+            " window.setTimeout = (run, ms, ...more) => later(run, ms === 600 ? window.restMs ?? ms : ms, ...more); }"
         )
         self.page.goto(f"{server.url}lab?token={server.token}")
         self.wait_until_started()
@@ -146,9 +168,25 @@ class Lab:
         self.page.wait_for_function("!!window.jupyterapp", polling=_POLL_MS)
         self.page.evaluate("jupyterapp.restored.then(() => jupyterapp.shell.collapseLeft())")
 
+    def spare_the_processor(self):
+        """Draw no bar that tests do not use, and no transition. Each costs some frames on every click."""
+        bars = ".jp-NotebookPanel-toolbar, .lm-DockPanel-tabBar { visibility: hidden; }"
+        add = f"document.head.insertAdjacentHTML('beforeend', '<style>{bars} {_STILL}</style>')"
+        self.page.add_init_script(f"addEventListener('DOMContentLoaded', () => {add})")
+        self.page.evaluate(add)
+
     def make_widgets_late(self):
         """Until the next ``reset``, every widget misses anywidget's limit for loading."""
         self.page.evaluate("window.loadLimit = 0")
+
+    @contextmanager
+    def short_rests(self):
+        """Buttons hardly rest after a click, which saves a second on each and leaves a double click less to stop it."""
+        self.page.evaluate("window.restMs = 20")
+        try:
+            yield
+        finally:
+            self.page.evaluate("window.restMs = null")
 
     @contextmanager
     def throttled(self, times):
@@ -188,7 +226,8 @@ class Lab:
         path.parent.mkdir()
         content.metadata.kernelspec = {"name": "python3", "display_name": "Python 3", "language": "python"}
         nbformat.write(content, path)
-        return Notebook(self, path)
+        kernel, self._spare = self._spare, None
+        return Notebook(self, path, kernel)
 
     def theme(self, name):
         """Switch to ``light`` or ``dark``."""
@@ -204,32 +243,50 @@ class Lab:
             self.theme(name)
             locator.screenshot(path=f"{stem}-{name}.png")
 
-    def close_notebooks(self):
+    def close_notebooks(self, keep=None):
+        """End their kernels too, but for the one with this id."""
         self.page.evaluate(
-            """async () => {
+            """async keep => {
                 for (const widget of [...jupyterapp.shell.widgets("main")]) if (widget.context) widget.dispose();
-                await jupyterapp.serviceManager.sessions.shutdownAll();
-            }"""
+                const { sessions } = jupyterapp.serviceManager;
+                await sessions.refreshRunning();
+                for (const { id, kernel } of [...sessions.running()])
+                    if (kernel && kernel.id !== keep) await sessions.shutdown(id).catch(() => {});
+            }""",
+            keep,
         )
 
     def reset(self):
-        self.close_notebooks()
+        self.put_away()
         self.theme("light")
         self.page.set_viewport_size(VIEWPORT)
         self.page.evaluate("window.loadLimit = null, jupyterapp.shell.collapseLeft()")
         self.errors.clear()
 
+    def put_away(self):
+        """Close the notebooks. An idle kernel is cleared and kept for the next, since its imports take seconds."""
+        self._spare = self._spare or self.page.evaluate(
+            f"""async code => {{
+                const kernel = {_PANEL}?.sessionContext?.session?.kernel;
+                if (!kernel) return null;
+                const cleared = kernel.requestExecute({{code, silent: true}}).done;
+                const reply = await Promise.race([cleared, new Promise((end) => setTimeout(end, 30_000))]);
+                return reply?.content.status === "ok" ? kernel.id : null;
+            }}""",
+            _START_AFRESH,
+        )
+        self.close_notebooks(keep=self._spare)
+
 
 class Notebook:
     """An open notebook with a running kernel. Cells are numbered from 0, Markdown included."""
 
-    def __init__(self, lab, path):
+    def __init__(self, lab, path, kernel=None):
         self.lab, self.page, self.path = lab, lab.page, path
-        self._open()
-
-    def _open(self):
-        self.lab.command("docmanager:open", path=self.path.relative_to(self.lab.root).as_posix())
+        reused = {"kernel": {"id": kernel}} if kernel else {}
+        lab.command("docmanager:open", path=path.relative_to(lab.root).as_posix(), **reused)
         self.page.wait_for_function(f"{_PANEL}.sessionContext?.session?.kernel?.status === 'idle'", polling=_POLL_MS)
+        self.evaluate(f"__import__('os').chdir({str(path.parent)!r})")
 
     def cell(self, index):
         return self.page.locator(".jp-NotebookPanel:not(.lm-mod-hidden) .jp-Cell").nth(index)
@@ -251,6 +308,11 @@ class Notebook:
             }}""",
             index,
         )
+
+    def send(self, code):
+        """Run code with no cell, and return at once."""
+        kernel = f"{_PANEL}.sessionContext.session.kernel"
+        self.page.evaluate(f"code => void {kernel}.requestExecute({{code, silent: true}})", code)
 
     def finish(self):
         self.page.evaluate("window.running.then(() => {})")
@@ -305,9 +367,10 @@ class Notebook:
         return exported
 
     def reopen(self, *, reload=True):
-        """Save, end the kernel, and open the notebook again with none; in a fresh page, as on the next day."""
+        """Save and close, and open a copy of the notebook with no kernel; in a fresh page, as on the next day."""
         self.save()
-        self.lab.close_notebooks()
+        self.path = shutil.copy(self.path, self.path.with_stem("reopened"))
+        self.lab.put_away()
         if reload:
             self.page.reload()
             self.lab.wait_until_started()
