@@ -162,3 +162,10 @@ def test_a_formula_stays_text(tmp_path):
 def test_importing_tables_leaves_pandas_out():
     code = "import sys, workbench.tables.read, workbench.tables.write; sys.exit('pandas' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", code], check=False).returncode == 0
+
+
+def test_a_written_table_is_read_back_though_its_cells_hold_another_separator(tmp_path):
+    rows = [{"key": "a", "said": "Sent; no answer.\nSent; no answer.", "more": None}] * 3
+    rows += [{"key": "b", "said": "Done", "more": "yes"}] * 2
+    write_table(rows, path := tmp_path / "out.csv")
+    assert [{name: row.get(name) for name in rows[0]} for row in read_rows(path, {}, [])] == rows

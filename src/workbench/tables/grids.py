@@ -42,9 +42,16 @@ def delimited(text: str, source: str, columns: Columns) -> tuple[Callable[[], Gr
         separators, lines[0] = declared[1], "\n"
     if lines and '"' not in lines[0] and (width := max(map(lines[0].count, separators)) + 1) > _WIDEST + 1:
         raise UsageError(f"{source} has {width:,} columns; the limit is {MAX_COLUMNS:,}.")
-    fits = {mark: _fit(_split(lines[: HEAD_ROWS * 40], mark, source), columns) for mark in separators}
-    separator = max(fits, key=lambda mark: fits[mark][0])
+    heads = {mark: list(islice(_split(lines[: HEAD_ROWS * 40], mark, source), HEAD_ROWS)) for mark in separators}
+    fits = {mark: _fit(iter(head), columns) for mark, head in heads.items()}
+    separator = max(fits, key=lambda mark: (*fits[mark][0][:2], _is_regular(heads[mark]), fits[mark][0][2]))
     return lambda: _from_row(_split(lines, separator, source), fits[separator][1]), separator
+
+
+def _is_regular(head: list[tuple[int, list[Any]] | BadRow]) -> bool:
+    """Whether every row has the same number of cells, as when a program wrote them with this separator."""
+    widths = {0 if isinstance(entry, BadRow) else len(entry[1]) for entry in head}
+    return len(widths) == 1 and min(widths) > 1
 
 
 def workbook(path: Path, columns: Columns) -> Grid:
