@@ -71,7 +71,8 @@ class Agent:
         await self._runtime.check_model(question.model)
         skills, request = await self.library.load(), question.request.strip()
         skill = skills[question.skill] if question.skill else None
-        earlier = Traces(self._gateway.store).get(question.after) if question.after else None
+        store = self._gateway.store
+        earlier = await store.aside(Traces(store).get, question.after) if question.after else None
         remembered = self._conversations.get(earlier.id) if earlier else None
         fields = {"model": question.model, "skill": question.skill, "detail": {"after": earlier.id} if earlier else {}}
         conversation = earlier.conversation if earlier else ""
@@ -79,7 +80,7 @@ class Agent:
             "ask", request, origin=question.origin, conversation=conversation, **fields
         ) as run:
             if not earlier and question.origin == "live":
-                Conversations(self._gateway.store).describe([self._labelled(run.trace, question)])
+                await store.aside(Conversations(store).describe, [self._labelled(run.trace, question)])
             run.bound = dict(question.bound)
             setting = self._setting(skills, run, attend)
             if question.model == LOCAL:
@@ -91,7 +92,9 @@ class Agent:
             if isinstance(remembered, Dialogue):
                 dialogue = remembered.next_request()
             elif earlier:
-                dialogue = Dialogue.retold(self._leading_to(earlier), self._runtime.settings.result_characters)
+                dialogue = Dialogue.retold(
+                    await store.aside(self._leading_to, earlier), self._runtime.settings.result_characters
+                )
             return await self._carry_on(setting, ModelState(request, question.skill, dialogue))
 
     def _labelled(self, trace: Trace, question: Question) -> Conversation:

@@ -32,6 +32,8 @@ async def check_answer(runtime: Runtime, run: Run, outcome: RunEnd) -> None:
         answer=store.redactor.text(outcome.answer),
         steps=[twin(step) for step in trace.steps],
     )
-    provenance = await asyncio.to_thread(check, shown, Conversations(store).get(trace.conversation))
+    conversation = await store.aside(Conversations(store).get, trace.conversation)
+    provenance = await asyncio.to_thread(check, shown, conversation)
     trace.detail["provenance"] = provenance.summary
-    Findings(store).add(provenance.findings(shown))
+    if findings := provenance.findings(shown):
+        await store.aside(Findings(store).add, findings)

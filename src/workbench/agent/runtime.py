@@ -46,7 +46,7 @@ class Runtime:
 
     async def router(self, tools: Sequence[Tool]) -> Router:
         """A router over these tools. With no embedding model it is lexical, and its ``notice`` says so."""
-        examples = TraceLabels(self.gateway.store).examples()
+        examples = await self.gateway.store.aside(TraceLabels(self.gateway.store).examples)
         key = content_hash([Catalog(tools).definitions(), examples])
         router = self._routers.pop(key, None) or await asyncio.to_thread(self._new_router, tools, examples)
         self._routers[key] = router

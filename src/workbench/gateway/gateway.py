@@ -138,6 +138,9 @@ class Gateway:
                         await self._send(step, send, rules.retries, bystander)
         if routed and routed.copy:
             self.shadows.follow(routed.copy, step)
+        if routed and self.store.shared:
+            await run.stored()
+            await self.rollouts.enforce_due()
         return step
 
     async def aside(self, origin: Origin, name: str, arguments: Json) -> Step:
@@ -198,8 +201,12 @@ class Gateway:
                 if isinstance(failure, OutcomeNotStored):
                     raise
                 raise StoreError(f"The call was not made, because it could not be recorded. {failure}") from failure
-            run.restart_timer(step)
             self.rollouts.sync()
+            replacement = self.rollouts.replacements.get(step.tool or "")
+            if replacement and step.origin in USAGE_ORIGINS and self.listing.serves(replacement.old.name):
+                self.rollouts.enforce_rule(replacement.rollout)
+                await self.rollouts.enforce_due()
+            run.restart_timer(step)
 
     def _resolve_rollout(self, step: Step, tool: Tool, scope: Scope) -> RoutedCall | None:
         replacement = self.rollouts.replacements.get(tool.name)

@@ -65,9 +65,8 @@ class AnswerCache:
         return loads(found[0][0]) if found else None
 
     def put(self, answers: Mapping[str, Json]) -> None:
-        with self._store.transaction() as db:
-            rows = ((key, dumps(answer)) for key, answer in answers.items())
-            db.executemany(upsert("eval_answers", "key", "answer"), rows)
+        rows = [(key, dumps(answer)) for key, answer in answers.items()]
+        self._store.write(lambda db: db.executemany(upsert("eval_answers", "key", "answer"), rows))
 
     def forget(self, keys: Iterable[str]) -> None:
         with self._store.transaction() as db:

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from workbench.core import clock
 from workbench.core.catalog import Tool
 from workbench.core.errors import StoreError
+from workbench.core.loop_thread import on_loop
 from workbench.rollouts.traffic import rollback_rule
 from workbench.rollouts.traffic.maps import Maps
 from workbench.store.database import Store
@@ -38,6 +39,7 @@ class ActiveRollouts:
         self.arriving: dict[str, StoredRollout] = {}
         self._follow = follow
         self._enforced: dict[str, tuple[float, float]] = {}
+        self._due: dict[str, StoredRollout] = {}
 
     def sync(self) -> None:
         """Take in what any process has changed. With no change this is one indexed look-up."""
@@ -61,6 +63,9 @@ class ActiveRollouts:
 
     def enforce_rule(self, rollout: StoredRollout) -> None:
         """Apply its rollback rule; under heavy traffic, only as often as keeps the cost a small share of the time."""
+        if self._store.shared and on_loop():
+            self._due[rollout.id] = rollout
+            return
         at, pause = self._enforced.get(rollout.id, (0.0, 0.0))
         if abs(clock.now() - at) >= pause:
             try:
@@ -70,6 +75,13 @@ class ActiveRollouts:
                 return
             self._enforced[rollout.id] = (clock.now(), read * _PAUSE_A_CALL if read > _CHEAP_CALLS else 0.0)
             self.sync()
+
+    async def enforce_due(self) -> None:
+        """On a shared store, the event loop only notes the rules to apply. This applies them."""
+        while self._due:
+            _, rollout = self._due.popitem()
+            if not self._store.behind:
+                await self._store.aside(self.enforce_rule, rollout)
 
     def is_on_trial(self, name: str) -> bool:
         """Whether this is a new tool that models must reach only through the old name, so that the shares hold."""
