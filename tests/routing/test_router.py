@@ -9,7 +9,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from workbench import WorkbenchError
+from workbench.agent.shortlist import shortlist
+from workbench.config.agent import AgentSettings
 from workbench.config.routing import RoutingSettings
+from workbench.core.catalog import Tool
 from workbench.evals.catalog_files import read_catalog
 from workbench.routing import router
 from workbench.routing.model_files import ENGLISH_MODEL, find_model
@@ -44,6 +47,33 @@ def test_hybrid_finds_a_tool_that_shares_no_word_with_the_request():
 def test_chinese_needs_no_extra(method, monkeypatch):
     monkeypatch.setattr(router, "has_multilingual_extra", lambda: False)
     assert selected("明天上海天气怎么样", CHINESE, method) == ["a"]
+    requests = ["把汇率发邮件给我", "查询联系人"]
+    assert Router(CHINESE, method).route(requests) == Router(CHINESE, "lexical").route(requests)
+
+
+def test_of_two_like_tools_it_prefers_the_one_whose_server_suits_the_request():
+    listed = {
+        "kitchen": {"get_recipe": "Get a cooking recipe.", "list_ingredients": "List a dish's ingredients."},
+        "cinema": {"get_showtimes": "Get the showtimes of a film.", "list_actors": "List a movie's cast."},
+    }
+    tools = [
+        Tool(server, name, description)
+        for server, own in listed.items()
+        for name, description in (own | {"search": "Search by keyword."}).items()
+    ]
+    routes = Router(tools).route(["Search for pasta and soup", "Search for thrillers and comedies"])
+    firsts = [next(name for name in route.ranking if name.endswith("search")) for route in routes]
+    assert firsts == ["kitchen.search", "cinema.search"]
+
+
+def test_a_shortlist_spends_its_tokens_on_the_tools_that_are_worth_most():
+    scored = [(Tool("s", f"t{n}", "word " * (300 if n in (0, 3) else 20)), -n / 10) for n in range(40)]
+
+    def names(**settings):
+        return [tool.bare_name for tool in shortlist(scored, AgentSettings(**settings))]
+
+    assert names(tool_tokens=1_000)[:5] == ["t0", "t1", "t2", "t4", "t5"]
+    assert (len(names()), len(names(max_tools=15)), len(names(tool_tokens=1))) == (30, 13, 3)
 
 
 def test_the_multilingual_extra_takes_chinese_requests_to_english_tools():

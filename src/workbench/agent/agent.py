@@ -194,7 +194,7 @@ class Agent:
         return await self._end(setting.run, state, outcome)
 
     async def _end(self, run: Run, state: SkillState | LocalState | ModelState, outcome: RunEnd) -> Trace:
-        nothing_planned = isinstance(state, LocalState) and not state.calls
+        nothing_planned = isinstance(state, LocalState) and not (state.calls or state.choices)
         if outcome.status in ("awaiting_approval", "needs_input") and not nothing_planned:
             if run.trace.origin == "eval":
                 return run.finish(

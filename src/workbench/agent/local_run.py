@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import asyncio
 import re
+import unicodedata
 from datetime import datetime
 
 from workbench.agent.excerpts import key_facts
@@ -18,7 +19,7 @@ from workbench.gateway.scope import Scope
 from workbench.planner.arguments import fill
 from workbench.planner.intent import asks_for, is_courtesy
 from workbench.planner.parameters import Parameter, merged, parameters_of
-from workbench.planner.planner import PlannedCall, plan, planned_call
+from workbench.planner.planner import PlannedCall, plan, planned_call, worth_asking
 from workbench.routing.encoder import Encoder
 from workbench.routing.model_files import has_multilingual_extra
 from workbench.skills.runner import Setting, SkillRun
@@ -55,16 +56,29 @@ class LocalRun:
         (route,) = await asyncio.to_thread(router.route, [request], 5)
         calls = await asyncio.to_thread(plan, request, route, tools, self._now)
         self._state.courtesy = await asyncio.to_thread(is_courtesy, request, route.encoder)
-        self._keep(self._followed_up(request, calls, tools, earlier, route.encoder) or calls)
+        before = _state_of(earlier) if isinstance(earlier, Trace) else earlier or LocalState()
+        picked = _picked(request, before.choices)
+        if picked and (tool := next((tool for tool in tools if tool.name == picked.name), None)):
+            self._keep([PlannedCall(tool, picked.arguments, [])])
+            self._state.chinese = before.chinese
+        else:
+            self._keep(self._followed_up(request, calls, tools, before, route.encoder) or calls)
+        if not self._state.calls and not self._state.courtesy:
+            self._state.choices = _kept(await asyncio.to_thread(worth_asking, request, route, tools, self._now))
         self._state.nearest = route.ranking[:3]
         chosen = ", ".join(call.name for call in self._state.calls) or "nothing"
         text = f"The local planner (rules, no language model) chose {chosen} from {len(tools):,} tools and skills."
         routing = {"router": router.method, "ranking": route.ranking, "confidence": route.confidence}
-        planned = [{"name": call.name, "arguments": call.arguments} for call in self._state.calls]
-        self._run.note(f"{text} {router.notice or ''}".strip(), routing=routing, planned=planned)
+        listed = {"planned": self._state.calls} | ({"choices": self._state.choices} if self._state.choices else {})
+        detail = {key: [{"name": c.name, "arguments": c.arguments} for c in own] for key, own in listed.items()}
+        self._run.note(f"{text} {router.notice or ''}".strip(), routing=routing, **detail)
 
     def supply(self, given: Json | str) -> None:
-        """Add what a person says was missing, as values or in words."""
+        """Add what a person says was missing, as values or in words; or take the call that they chose."""
+        if choices := self._state.choices:
+            if picked := _picked(str(given.get("tool") if isinstance(given, dict) else given), choices):
+                self._state.calls, self._state.choices = [picked], []
+            return
         for call in self._state.calls:
             if missing := _missing(call):
                 call.arguments = merged(call.arguments, self._supplied(given, call.schema, missing))
@@ -75,6 +89,8 @@ class LocalRun:
             return RunEnd(
                 "completed", "好的，有需要请随时说。" if self._state.chinese else "Glad to help. Ask any time."
             )
+        if self._state.choices:
+            return RunEnd("needs_input", _asking_which(self._state.choices) + self._way_on)
         if not calls:
             nearest = ", ".join(self._state.nearest)
             hint = f" The nearest are {nearest}." if nearest else " No server is connected."
@@ -104,15 +120,11 @@ class LocalRun:
         request: str,
         calls: list[PlannedCall],
         tools: list[Tool],
-        earlier: LocalState | Trace | None,
+        earlier: LocalState,
         encoder: Encoder | None,
     ) -> list[PlannedCall]:
         """The last call again, if the request only gives it other values or those that it lacked."""
-        if isinstance(earlier, Trace):
-            earlier = LocalState(
-                [LocalCall(**call) for step in earlier.steps for call in step.detail.get("planned", ())]
-            )
-        last = earlier.calls[-1] if earlier and earlier.calls else None
+        last = earlier.calls[-1] if earlier.calls else None
         tool = next((tool for tool in tools if last and tool.name == last.name), None)
         if last is None or tool is None or (calls and calls[0].tool is not tool):
             return []
@@ -145,7 +157,7 @@ class LocalRun:
         return more
 
     def _keep(self, calls: list[PlannedCall]) -> None:
-        self._state.calls = [LocalCall(call.tool.name, call.arguments, call.tool.input_schema) for call in calls]
+        self._state.calls = _kept(calls)
 
     async def _make(self, call: LocalCall, position: int) -> RunEnd:
         skills, trace = self._setting.skills, self._run.trace
@@ -171,6 +183,34 @@ class LocalRun:
         if len(key_facts(result, 10**9)) > _ANSWER_CHARACTERS:
             result = self._runtime.gateway.store.redactor.value(result)
         return key_facts(result, _ANSWER_CHARACTERS) or f"{step.tool} returned nothing."
+
+
+def _kept(calls: list[PlannedCall]) -> list[LocalCall]:
+    return [LocalCall(call.tool.name, call.arguments, call.tool.input_schema) for call in calls]
+
+
+def _state_of(trace: Trace) -> LocalState:
+    planned, choices = (
+        [LocalCall(**call) for step in trace.steps for call in step.detail.get(key, ())]
+        for key in ("planned", "choices")
+    )
+    return LocalState(planned, choices=choices * (trace.status == "needs_input"), chinese=has_chinese(trace.request))
+
+
+def _picked(reply: str, choices: list[LocalCall]) -> LocalCall | None:
+    """The choice that a reply gives by its number or its name."""
+    said = unicodedata.normalize("NFKC", reply).strip(" .。").casefold()
+    fitting = [
+        call
+        for number, call in enumerate(choices, 1)
+        if said in (str(number), call.name.casefold(), call.name.casefold().partition(".")[2] or None)
+    ]
+    return fitting[0] if len(fitting) == 1 else None
+
+
+def _asking_which(choices: list[LocalCall]) -> str:
+    listed = "".join(f"\n{number}. `{call.name}`" for number, call in enumerate(choices, 1))
+    return f"It is not clear that a tool fits, so nothing was called. To use one, give its number or name:\n{listed}"
 
 
 def _missing(call: LocalCall) -> list[Parameter]:

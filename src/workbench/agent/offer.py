@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import asyncio
+from math import inf
 
 from workbench.agent.dialogue import Dialogue
 from workbench.agent.host_tools import SEARCH_TOOLS, library_tools, reader, submitter
@@ -16,7 +17,7 @@ from workbench.gateway.scope import Scope
 from workbench.models.toolset import Toolset
 
 _FOUND_PER_SEARCH = 5
-_RANKED = 30
+_RANKED = 60
 #: OpenAI takes at most 128.
 _MOST_ON_OFFER = 120
 
@@ -83,7 +84,8 @@ class ModelOffer:
         used = [entry["call"].partition(" {")[0] for entry in reversed(journal) if "call" in entry]
         used = [name for name in dict.fromkeys(used) if name in self._candidates][:4]
         first = [name for name in dict.fromkeys([*self._task.preferred, *used]) if name in self._candidates]
-        ranked = (self._candidates[name] for name in dict.fromkeys([*first, *route.ranking]))
+        scores = dict(zip(route.ranking, route.scores, strict=True)) | dict.fromkeys(first, inf)
+        ranked = [(self._candidates[name], scores[name]) for name in dict.fromkeys([*first, *route.ranking])]
         settings = self._runtime.settings
         routing = {"router": router.method} | ({"notice": router.notice} if router.notice else {})
         return shortlist(ranked, settings, min(len(first) + 1, settings.max_tools)), routing

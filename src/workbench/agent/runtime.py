@@ -15,6 +15,7 @@ from workbench.core.jsontext import content_hash
 from workbench.gateway.gateway import Gateway
 from workbench.models import LOCAL, name_of, open_model
 from workbench.store.evals import TraceLabels
+from workbench.store.traffic import successful_requests
 
 if TYPE_CHECKING:
     from workbench.models.base import Model
@@ -46,18 +47,21 @@ class Runtime:
 
     async def router(self, tools: Sequence[Tool]) -> Router:
         """A router over these tools. With no embedding model it is lexical, and its ``notice`` says so."""
-        examples = await self.gateway.store.aside(TraceLabels(self.gateway.store).examples)
+        store, settings = self.gateway.store, self._all_settings.section("routing", RoutingSettings)
+        traffic = await asyncio.to_thread(successful_requests, store, tools) if settings.learn_from_traffic else []
+        examples = [*traffic, *await store.aside(TraceLabels(store).examples)]
         key = content_hash([Catalog(tools).definitions(), examples])
-        router = self._routers.pop(key, None) or await asyncio.to_thread(self._new_router, tools, examples)
+        router = self._routers.pop(key, None) or await asyncio.to_thread(self._new_router, tools, examples, settings)
         self._routers[key] = router
         if len(self._routers) > _ROUTERS_KEPT:
             del self._routers[next(iter(self._routers))]
         return router
 
-    def _new_router(self, tools: Sequence[Tool], examples: list[tuple[str, list[str]]]) -> Router:
+    def _new_router(
+        self, tools: Sequence[Tool], examples: list[tuple[str, list[str]]], settings: RoutingSettings
+    ) -> Router:
         from workbench.routing.router import Router
 
-        settings = self._all_settings.section("routing", RoutingSettings)
         return Router(
             tools, "hybrid", examples=examples, settings=settings, cache=self.workspace.state("vectors"), fallback=True
         )

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
+from math import log
 
 from workbench.config.agent import AgentSettings
 from workbench.core.catalog import Tool
@@ -13,20 +14,22 @@ from workbench.models.toolset import Toolset
 _AT_LEAST = 3
 #: Room under ``max_tools`` for ``search_tools`` and ``read_more``.
 _RESERVED = 2
+_MOST = 30
+#: The log-odds that a tool must have over another to be worth e times its tokens.
+_THRIFT = 0.5
 
 
-def shortlist(ranked: Iterable[Tool], settings: AgentSettings, at_least: int = 0) -> list[Tool]:
-    """The best of ``ranked`` that fit the limits on tools and tokens. One too big gives its place to the next."""
-    chosen: list[Tool] = []
-    tokens = settings.tool_tokens
-    for tool in ranked:
-        cost = Toolset([tool]).tokens
-        if len(chosen) < max(at_least, min(_AT_LEAST, settings.max_tools)) or (
-            cost <= tokens and len(chosen) < settings.max_tools - _RESERVED
-        ):
-            chosen.append(tool)
-            tokens -= cost
-    return chosen
+def shortlist(scored: Sequence[tuple[Tool, float]], settings: AgentSettings, at_least: int = 0) -> list[Tool]:
+    """Of tools with their log-odds, the best first, those that are worth most within the limits; in the same order."""
+    most = settings.max_tools - _RESERVED if "max_tools" in settings.model_fields_set else _MOST
+    costs = [Toolset([tool]).tokens for tool, _ in scored]
+    certain = min(len(scored), max(at_least, min(_AT_LEAST, settings.max_tools)))
+    chosen, tokens = list(range(certain)), settings.tool_tokens - sum(costs[:certain])
+    for place in sorted(range(certain, len(scored)), key=lambda n: _THRIFT * log(costs[n]) - scored[n][1]):
+        if costs[place] <= tokens and len(chosen) < most:
+            chosen.append(place)
+            tokens -= costs[place]
+    return [scored[place][0] for place in sorted(chosen)]
 
 
 def tokens_of_all(tools: Iterable[Tool]) -> int:

@@ -41,6 +41,8 @@ def finish_with_trace(trace: Trace, *, as_json: bool) -> None:
         if trace.status == "awaiting_approval":
             click.echo("To see its calls: workbench resume", err=True)
             click.echo(f"To go on: workbench resume {trace.id[:8]} --approve", err=True)
+        elif trace.status == "needs_input" and trace.steps and trace.steps[-1].detail.get("choices"):
+            click.echo(f"To go on: workbench resume {trace.id[:8]} --input NUMBER", err=True)
         elif trace.status == "needs_input" and all(step.detail.get("planned", True) for step in trace.steps):
             click.echo(f"To go on: workbench resume {trace.id[:8]} --input 'YOUR ANSWER'", err=True)
     click.get_current_context().exit(0 if trace.status == "completed" else 1)

@@ -23,10 +23,10 @@ class AgentSettings(Strict):
     #: Unset: all the calls of a turn run, at the same time.
     calls_per_turn: int | None = Field(None, ge=1)
 
-    #: A catalog of up to this many tools is offered whole.
+    #: A catalog of up to this many tools is offered whole. When it is set, it also bounds a shortlist.
     max_tools: int = Field(15, ge=1)
     #: What the definitions on a shortlist may take.
-    tool_tokens: int = Field(2_400, ge=1)
+    tool_tokens: int = Field(3_400, ge=1)
     #: A longer result is excerpted.
     result_characters: int = Field(12_000, ge=500)
     #: A longer conversation is shortened.

@@ -12,3 +12,5 @@ class RoutingSettings(Strict):
     model: str | None = None
     #: Below this confidence the router selects no tool. Unset: the method's own threshold.
     min_confidence: float | None = Field(default=None, ge=0, le=1)
+    #: Whether the requests of conversations that succeeded are examples for the tools that served them.
+    learn_from_traffic: bool = True

@@ -37,6 +37,7 @@ from workbench.models import LOCAL, open_model
 from workbench.models.prices import own_price
 from workbench.store.database import Store
 from workbench.store.evals import TraceLabels
+from workbench.store.traffic import successful_requests
 from workbench.tables.read import Table
 from workbench.text.structured import validated
 
@@ -153,7 +154,7 @@ class Evaluator:
                 f"Only the user's last message was read in {counted(longer, 'case')} with a dialogue. "
                 "A language model, outside task mode, gets all of it."
             )
-        examples = self._examples(request, catalog, notes)
+        examples = self._examples(request, catalog, {case.conversation for case in cases}, notes)
         runner = Runner(
             self.store,
             lambda: made or (make_selector or self.selector)(request, examples),
@@ -198,12 +199,17 @@ class Evaluator:
             raise UsageError("\n".join([problem, *down]))
         return catalog, down if catalog else [*down, "With no catalog, the labels were not checked."]
 
-    def _examples(self, request: EvaluationRequest, catalog: Catalog, notes: list[str]) -> Examples:
-        """The given examples and, with the live tools, the confirmed traces: what the agent's router knows."""
+    def _examples(self, request: EvaluationRequest, catalog: Catalog, scored: set[str], notes: list[str]) -> Examples:
+        """The given examples and, with the live tools, what the agent's router knows from other conversations."""
         routed = not (callable(request.selector) or request.predictions is not None or request.task)
-        examples = TraceLabels(self.store).examples() if routed and request.tools is None and catalog else []
+        live = routed and request.tools is None and bool(catalog)
+        examples = TraceLabels(self.store).examples() if live else []
         if examples:
             notes.append(f"The router's examples include {counted(len(examples), 'confirmed trace')}.")
+        learns = live and self.settings.section("routing", RoutingSettings).learn_from_traffic
+        if learns and (traffic := successful_requests(self.store, catalog, without=scored)):
+            notes.append(f"The router's examples include {counted(len(traffic), 'request')} that went well.")
+            examples = traffic + examples
         if request.examples is not None:
             for case in labels.resolved(read_cases(request.examples, "examples"), catalog):
                 examples.append((case.request, [label.tool for label in case.expected]))

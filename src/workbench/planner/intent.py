@@ -59,10 +59,11 @@ _DICTATION = re.compile(r"(?:([a-z]+) |[创新]?建|[提发开][交送个])[^:�
 _EXPLAINS = _stems("search question answer explain define definition wiki faq")
 
 
-def asks_for(request: str, tool: Tool, *, has_values: bool, encoder: Encoder | None = None) -> bool:
+def asks_for(request: str, tool: Tool, *, has_values: bool, encoder: Encoder | None = None, wary: bool = True) -> bool:
     """False when each clause is courtesy, a remark, a ban on this tool's work, or something that it cannot do.
 
-    ``has_values`` says that the request names something for the tool to work on.
+    ``has_values`` says that the request names something for the tool to work on. ``wary`` gives a write no benefit
+    of the doubt.
     """
     clauses = [clause for clause in _clauses(request) if kind_of(clause, encoder) != "courtesy"]
     if not clauses:
@@ -86,15 +87,16 @@ def asks_for(request: str, tool: Tool, *, has_values: bool, encoder: Encoder | N
             return verb not in _verbs(tool) and not _NUMBERED.match(clause)
         if (has_values and not acts) or clause.endswith(("?", "？")):
             return False
-        return bool(_DONE.match(clause)) or kind_of(clause, encoder) == "remark"
+        return bool(_DONE.match(clause)) or kind_of(clause, encoder, wary=wary and acts) != "request"
 
     return not all(map(idle, clauses))
 
 
 def is_courtesy(request: str, encoder: Encoder | None) -> bool:
     """Whether it is a greeting, thanks or a goodbye, with at most a remark beside it."""
-    kinds = {kind_of(clause, encoder) for clause in _clauses(request)}
-    return "courtesy" in kinds and "request" not in kinds
+    clauses = _clauses(request)
+    polite = any(kind_of(clause, encoder) == "courtesy" for clause in clauses)
+    return polite and all(kind_of(clause, encoder, wary=True) != "request" for clause in clauses)
 
 
 def is_polite_order(request: str) -> bool:

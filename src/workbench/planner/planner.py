@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime
+from itertools import compress
 
 from workbench.core.catalog import Tool
 from workbench.core.jsontext import Json
@@ -20,6 +21,8 @@ _NEAR = 1.0
 _SURE = 0.6
 #: A write that takes the whole request as its text fits any remark, so it takes more.
 _SURE_OF_A_WRITE = 0.75
+#: From this confidence on, a person is asked about the tools that are this near the best in score.
+_WORTH_ASKING, _PLAUSIBLE = 0.2, 2.5
 
 
 @dataclass(frozen=True)
@@ -59,6 +62,23 @@ def plan(request: str, route: Route, tools: Sequence[Tool], now: datetime) -> li
             if fuller and asks_for(request, rival.tool, has_values=_has_values(rival), encoder=route.encoder):
                 return [rival]
     return calls
+
+
+def worth_asking(request: str, route: Route, tools: Sequence[Tool], now: datetime) -> list[PlannedCall]:
+    """When there is no plan: the calls that might be meant, for a person to choose among."""
+    if route.confidence < _WORTH_ASKING:
+        return []
+    by_name = {tool.name: tool for tool in tools}
+    calls = [
+        planned_call(by_name[name], request, now)
+        for name, score in zip(route.ranking[:3], route.scores, strict=False)
+        if score > route.scores[0] - _PLAUSIBLE
+    ]
+    asked = [
+        asks_for(request, call.tool, has_values=_has_values(call), encoder=route.encoder, wary=False) for call in calls
+    ]
+    # A ban on the best tool is no reason to offer the next.
+    return list(compress(calls, asked)) if asked and asked[0] else []
 
 
 def _has_values(call: PlannedCall) -> bool:

@@ -19,19 +19,19 @@ from workbench.text.tokenize import HAN, stem
 Kind = Literal["request", "courtesy", "remark", "retraction"]
 
 _TOKEN = re.compile(rf"[{HAN}?]|[^\W{HAN}]+")
-_RIDGE = 1.0
-_MEANING_SHARE = 0.6
-#: How far another kind must lead. A request that is taken for talk costs more than talk that is taken for a request.
-_LEAD = 0.25
+_RIDGE = 0.5
+_MEANING_SHARE = 0.8
+#: How far talk must lead. To ignore a request is the worse mistake, unless the other one would start a write.
+_LEAD, _WARY_LEAD = 0.2, 0.05
 
 
 @lru_cache(maxsize=1024)
-def kind_of(clause: str, encoder: Encoder | None) -> Kind:
+def kind_of(clause: str, encoder: Encoder | None, *, wary: bool = False) -> Kind:
     """Without a model that reads its language, a clause is judged by its wording alone."""
     chinese = mostly_chinese(clause)
     # To a model, any lone word is much like "hi", though it may be the name of a branch or a city.
     read = encoder and (encoder.reads_chinese if chinese else " " in clause)
-    return _classifier(chinese, encoder if read else None).kind_of(clause)
+    return _classifier(chinese, encoder if read else None).kind_of(clause, _WARY_LEAD if wary else _LEAD)
 
 
 def examples() -> list[tuple[str, Kind]]:
@@ -55,10 +55,10 @@ class Classifier:
         wanted = np.array([[kind == each for each in self._kinds] for _, kind in labelled], float)
         self._weights = np.linalg.solve(self._likeness(texts) + _RIDGE * np.eye(len(texts)), wanted)
 
-    def kind_of(self, clause: str) -> Kind:
+    def kind_of(self, clause: str, lead: float = _LEAD) -> Kind:
         scores = dict(zip(self._kinds, self._likeness([clause])[0] @ self._weights, strict=True))
         asked = scores.pop("request")
-        return max(scores, key=lambda kind: scores[kind]) if sum(scores.values()) > max(asked, 0) + _LEAD else "request"
+        return max(scores, key=lambda kind: scores[kind]) if sum(scores.values()) > max(asked, 0) + lead else "request"
 
     def _likeness(self, texts: Sequence[str]) -> Vectors:
         rows = np.zeros((len(texts), self._size), np.float32)
@@ -67,7 +67,7 @@ class Classifier:
                 row[self._holders.get(gram, [])] += len(grams) ** -0.5
         rows /= self._lengths
         if self._encoder and self._vectors is not None:
-            rows += _MEANING_SHARE * (np.inner(self._encoder.vectors(texts), self._vectors) - rows)
+            rows += _MEANING_SHARE * (np.maximum(np.inner(self._encoder.vectors(texts), self._vectors), 0) ** 2 - rows)
         return rows
 
 

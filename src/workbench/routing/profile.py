@@ -35,6 +35,8 @@ class Profile:
     #: What the description says that the tool is not for.
     exclusions: tuple[str, ...] = ()
     server: str = ""
+    #: How many known requests it served, its own examples aside.
+    uses: int = 0
 
     @property
     def definition(self) -> str:
@@ -47,11 +49,14 @@ def profiles(tools: Sequence[Tool], examples: Iterable[Example]) -> list[Profile
     for request, names in examples:
         for name in names:
             said.setdefault(name, []).append(request)
-    return [_profile(tool, [*said.get(tool.bare_name, ()), *said.get(tool.name, ())]) for tool in tools]
+    return [
+        _profile(tool, [text for name in dict.fromkeys((tool.bare_name, tool.name)) for text in said.get(name, ())])
+        for tool in tools
+    ]
 
 
 def _profile(tool: Tool, examples: list[str]) -> Profile:
-    own = tool.meta.get("workbench/examples")
+    own, uses = tool.meta.get("workbench/examples"), len(examples)
     examples = [*(own if isinstance(own, list) else ()), *examples]
     distinct = dict.fromkeys(text[:MAX_TEXT] for text in examples if isinstance(text, str) and text.strip())
     description = " ".join(tool.description[:MAX_TEXT].split())
@@ -62,6 +67,7 @@ def _profile(tool: Tool, examples: list[str]) -> Profile:
         examples=tuple(distinct)[-MAX_EXAMPLES_A_TOOL:],
         exclusions=tuple(text.strip() for text in _EXCLUSION.findall(description)),
         server=tool.server,
+        uses=uses,
     )
 
 

@@ -29,7 +29,7 @@ from workbench.routing.vector_cache import Vectors
 Method = Literal["lexical", "hybrid"]
 
 # Raised whenever the same inputs would be routed differently, so that cached selections are not reused.
-_REVISION = 2
+_REVISION = 3
 _LEAST_CONFIDENCE = 0.2
 # A part of a request earns a call of its own only when its tool is both likely and clearly better than the others'.
 _PART_CONFIDENCE = 0.75
@@ -103,9 +103,14 @@ class Router:
         texts = [f"{tool.name}: {tool.description}" for tool in self._profiles] if texts is None else texts
         return similarities(texts, self._encoder(any(map(mostly_chinese, texts))), self._cache)
 
+    def weighed(self, request: str) -> ToolScores:
+        """Each tool's score for the request as a whole, with the evidence that it was summed from."""
+        scorer, gists = self._scorer(request), [gist(part) for part in _parts(request)]
+        return scorer.weigh(gists, scorer.read(gists))[0]
+
     def _route_all(self, requests: Sequence[str], top: int) -> list[Route]:
         # Stage by stage: taking turns, the model and the scoring would push each other out of the processor's cache.
-        parts = [split_request(request) if len(request) <= MAX_TEXT else [request] for request in requests]
+        parts = [_parts(request) for request in requests]
         jobs = [
             (self._scorer(request), [gist(part) for part in own]) for request, own in zip(requests, parts, strict=True)
         ]
@@ -152,7 +157,10 @@ class Router:
 
     def _scorer(self, request: str) -> Scorer:
         with self._lock:
-            encoder = self._encoder(self._chinese_catalog or mostly_chinese(request[:MAX_TEXT]))
+            chinese = mostly_chinese(request[:MAX_TEXT])
+            encoder = self._encoder(self._chinese_catalog or chinese)
+            if encoder and chinese and not encoder.reads_chinese:
+                encoder = None
             if encoder not in self._scorers:
                 self._scorers[encoder] = Scorer(self._profiles, self._no_tool, encoder, self._cache)
             return self._scorers[encoder]
@@ -194,6 +202,10 @@ def route_each(
         return router.route([requests[number]], top)[0]
 
     return on_all_cores(route, range(len(requests)))
+
+
+def _parts(request: str) -> list[str]:
+    return split_request(request) if len(request) <= MAX_TEXT else [request]
 
 
 def _by_part(parts: Sequence[str], each: Sequence[ToolScores], least: float) -> dict[int, str]:

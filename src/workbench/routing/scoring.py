@@ -9,19 +9,25 @@ from pathlib import Path
 
 import numpy as np
 
+from workbench.routing import semantic
 from workbench.routing.encoder import Encoder, Tokens
 from workbench.routing.lexical import TermIndex
 from workbench.routing.profile import Profile
-from workbench.routing.semantic import MeaningIndex
 from workbench.routing.vector_cache import Vectors
 from workbench.text.tokenize import has_chinese
 
-# Weights that turn each kind of evidence into log-odds. benchmarks/routing.py measures the effect of a change.
-_TERMS, _COVERAGE = 6.5, 2.0
+EVIDENCE = ("terms", "coverage", "uses", *semantic.EVIDENCE)
+#: Log-odds for a unit of each kind of evidence, as benchmarks/routing_weights.py fits them.
+_BY_EXAMPLES = {"uses": 0.24, "example": 2.41, "spread": 2.84}
+_BY_BREADTH = {"central": 5.16, "length": 0.49}
+_ENGLISH = {"terms": 5.12, "coverage": 1.56, "votes": 10.29, "server": 4.34, "neighbours": 4.79, "share": 0.62}
 # Character pairs tell Chinese descriptions apart better than a small multilingual model does.
-_CHINESE_TERMS = 33.0
+_CHINESE = {"terms": 38.2, "pooled": 8.42}
+_WEIGHTS = [
+    np.array([(own | _BY_EXAMPLES).get(name, 0) for name in EVIDENCE], np.float32)
+    for own in (_ENGLISH | _BY_BREADTH, _CHINESE)
+]
 _TERMS_ALONE = 20.0
-_MEANING_OF_UNREAD = 0.25
 #: The log-odds of confidence: a constant, and the weights of nearness, term score, coverage and shared words.
 _CONFIDENCE = {"hybrid": (-3.0, 8.0, 4.0, 0.0, 1.6), "lexical": (-1.5, 0.0, 8.0, 4.0, 0.0)}
 
@@ -32,6 +38,8 @@ class ToolScores:
 
     scores: Vectors
     confidence: Vectors
+    #: What the scores were summed from: a row for each of ``EVIDENCE``. None without a model.
+    evidence: Vectors | None
 
 
 class Scorer:
@@ -44,8 +52,9 @@ class Scorer:
         self._excluded = [number for number, tool in enumerate(tools) for _ in tool.exclusions]
         candidates = [*tools, *decoys(tools, no_tool)]
         self._terms = TermIndex(candidates)
+        self._uses = np.log1p([each.uses for each in candidates], dtype=np.float32)
         self.encoder = encoder
-        self._meaning = MeaningIndex(candidates, encoder, cache) if encoder else None
+        self._meaning = semantic.MeaningIndex(candidates, encoder, cache) if encoder else None
 
     def read(self, parts: Sequence[str]) -> list[Tokens]:
         """What the model makes of a request, for ``weigh``; nothing without a model."""
@@ -62,14 +71,12 @@ class Scorer:
     def _weigh(self, text: str, tokens: Tokens | None) -> ToolScores:
         terms = self._terms.match(text)
         scores, nearness, method = _TERMS_ALONE * terms.scores, np.zeros_like(terms.scores), "lexical"
-        if self.encoder and self._meaning and tokens:
+        evidence = None
+        if self._meaning and tokens:
             meaning = self._meaning.match(tokens)
-            chinese = mostly_chinese(text)
-            if self.encoder.reads_chinese or not chinese:
-                wording = (_CHINESE_TERMS if chinese else _TERMS) * terms.scores + _COVERAGE * terms.coverage
-                scores, nearness, method = wording + meaning.scores, meaning.nearness, "hybrid"
-            else:
-                scores = scores + _MEANING_OF_UNREAD * meaning.scores
+            evidence = np.vstack([terms.scores, terms.coverage, self._uses, meaning.evidence])
+            weights = _WEIGHTS[mostly_chinese(text)]
+            scores, nearness, method = np.vecdot(evidence.T, weights), meaning.nearness, "hybrid"
         base, by_meaning, by_terms, by_coverage, by_shared = _CONFIDENCE[method]
         odds = base + by_meaning * nearness + by_terms * np.minimum(terms.scores, 0.6) + by_coverage * terms.coverage
         odds += by_shared * np.log1p(terms.shared)
@@ -80,7 +87,7 @@ class Scorer:
             np.maximum.at(outscored, self._excluded, rivals[:excluded] - own[self._excluded])
             own = own - outscored
             outscored = np.maximum(outscored, rivals[excluded:].max(initial=-np.inf) - own)
-        return ToolScores(own, 1 / (1 + np.exp(np.minimum(2 * outscored - odds[: self._size], 50))))
+        return ToolScores(own, 1 / (1 + np.exp(np.minimum(2 * outscored - odds[: self._size], 50))), evidence)
 
 
 def decoys(tools: Sequence[Profile], no_tool: Sequence[str]) -> list[Profile]:
