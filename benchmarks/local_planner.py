@@ -1,14 +1,16 @@
-"""How the local planner does on BFCL and on the packs' cases, beside the router that it starts from.
+"""How the local planner does on BFCL, When2Call and the packs' cases, beside the router that it starts from.
 
     python benchmarks/local_planner.py --data DIR
 
-DIR holds bfcl/. The planner's rules were written on the cases in even places, so those in odd places are scored.
+DIR holds bfcl/ and when2call/. The planner's rules were written on BFCL's cases in even places, so those in odd places
+are scored.
 """
 
 import argparse
 import tempfile
 from collections import Counter
 from pathlib import Path
+from statistics import mean
 
 import pandas as pd
 
@@ -50,6 +52,20 @@ def compare(wb, name, cases, part=slice(None)):
     return local
 
 
+def when2call(wb, cases):
+    for way in ({"selector": "hybrid"}, {"model": "local"}):
+        tagged = {}
+        for result in wb.evaluate(cases, progress=False, **way).results:
+            tagged.setdefault(result.case.tags[0], []).append(result)
+        kept, abstained = (mean(each.correct for each in tagged[tag]) for tag in ("tool_call", "cannot_answer"))
+        print(
+            f"when2call {way}: calls kept {kept:.3f}, abstains {abstained:.3f}, balanced {(kept + abstained) / 2:.3f}"
+        )
+    for tag, results in tagged.items():
+        sent = sum(any(complete(call, each.case.offered(wb.tools)) for call in each.answer.calls) for each in results)
+        print(f"{'':18}{tag}: {sent} of {len(results)} would be called without a question")
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--data", type=Path, required=True)
@@ -62,6 +78,7 @@ def main():
             if name != "live_irrelevance":
                 exact = sum(result.exact for result in results) / len(results)
                 print(f"{'':18}whole call right {exact:.3f}; values: {arguments(results)}")
+        when2call(wb, options.data / "when2call/cases.jsonl")
         files = sorted((Path(workbench.__file__).parent / "packs").glob("*/cases.jsonl"))
         cases = pd.concat(pd.read_json(file, lines=True) for file in files)
         compare(wb, "the packs", cases.drop(columns="id", errors="ignore"))

@@ -66,11 +66,11 @@ def livemcp_traffic(data):
     return [Batch(tools, cases[fold::FOLDS], taught[fold]) for fold in range(FOLDS)]
 
 
-def airline_traffic(data, learn=True):
+def airline_traffic(data):
     """The turns of GPT-4o's successful conversations, with what those of the other folds' tasks teach."""
     tools = list(read_catalog(data / "runs/airline_tools.json"))
     taught, own = _traffic(data / "runs/airline.json", "reward", tools)
-    return [Batch(tools, [(*turn, fold) for turn in own[fold]], taught[fold] * learn) for fold in range(FOLDS)]
+    return [Batch(tools, [(*turn, fold) for turn in own[fold]], taught[fold]) for fold in range(FOLDS)]
 
 
 def _traffic(file, outcome, tools, tasks=None):

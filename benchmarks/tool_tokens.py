@@ -2,7 +2,7 @@
 
     python benchmarks/tool_tokens.py --data DIR
 
-DIR holds livemcp/; docs/routing.md names its source. The model is the tests' loopback server.
+DIR holds livemcp/; docs/benchmarks/routing.md names its source. The model is the tests' loopback server.
 """
 
 import argparse

@@ -77,7 +77,7 @@ def test_the_agent_learns_from_its_traffic_and_an_evaluation_not_from_what_it_sc
 def test_when_unsure_it_asks_and_takes_a_number_or_a_name(desk, cli):
     wb, vague = desk(), "Should I pack an umbrella?"
     asked = wb.ask(vague)
-    assert (asked.status, called(asked)) == ("needs_input", []) and "1. `desk.get_weather`" in asked.answer
+    assert (asked.status, called(asked)) == ("needs_input", []) and "1. desk.get_weather: The weather" in asked.answer
     assert wb.resume(asked, input="7").answer == asked.answer
     assert called(wb.resume(asked, input="get_weather")) == ["desk.get_weather"]
     assert called(wb.ask("1", after=wb.ask(vague))) == ["desk.get_weather"]
@@ -110,3 +110,19 @@ def test_no_example_of_small_talk_is_a_case_of_a_pack():
     sheets = [sheet for pack in files("workbench.packs").iterdir() if (sheet := pack / "cases.jsonl").is_file()]
     cases = {gist(json.loads(line)["request"]) for sheet in sheets for line in sheet.read_text("utf-8").splitlines()}
     assert cases and cases.isdisjoint(gist(text) for text, _ in examples())
+
+
+def test_to_give_the_value_that_a_choice_lacks_is_to_choose_it(bench, tmp_path):
+    schema = {"type": "object", "properties": {"city": {"type": "string"}}, "required": ["city"]}
+    tool = {"name": "get_weather", "description": TOOLS["get_weather"], "annotations": {"readOnlyHint": True}}
+    (tmp_path / "tools.json").write_text(json.dumps([tool | {"inputSchema": schema}]))
+    wb, vague = bench({"desk": plain("--only", "--catalog", tmp_path / "tools.json")}), "Will it be rainy?"
+    asked = wb.ask(vague)
+    assert "It needs city." in asked.answer and wb.resume(asked, input="no").answer == asked.answer
+    assert "needs city" in wb.resume(asked, input="1").answer
+    for ended in (
+        wb.resume(asked, input="Oslo"),
+        wb.resume(wb.ask(vague), input={"city": "Oslo"}),
+        wb.ask("In Oslo", after=wb.ask(vague)),
+    ):
+        assert ended.result["arguments"] == {"city": "Oslo"}

@@ -19,7 +19,7 @@ from workbench.gateway.scope import Scope
 from workbench.planner.arguments import fill
 from workbench.planner.intent import asks_for, is_courtesy
 from workbench.planner.parameters import Parameter, merged, parameters_of
-from workbench.planner.planner import PlannedCall, plan, planned_call, worth_asking
+from workbench.planner.planner import PlannedCall, is_sure, likeliest, plan, planned_call, worth_asking
 from workbench.routing.encoder import Encoder
 from workbench.routing.model_files import has_multilingual_extra
 from workbench.skills.runner import Setting, SkillRun
@@ -62,7 +62,9 @@ class LocalRun:
             self._keep([PlannedCall(tool, picked.arguments, [])])
             self._state.chinese = before.chinese
         else:
-            self._keep(self._followed_up(request, calls, tools, before, route.encoder) or calls)
+            # A new request that it is unsure of must not be taken for the value that the last one lacked.
+            meant = calls or (likeliest(request, route, tools, self._now) if is_sure(route) else [])
+            self._keep(self._followed_up(request, meant, tools, before, route.encoder) or calls)
         if not self._state.calls and not self._state.courtesy:
             self._state.choices = _kept(await asyncio.to_thread(worth_asking, request, route, tools, self._now))
         self._state.nearest = route.ranking[:3]
@@ -76,8 +78,13 @@ class LocalRun:
     def supply(self, given: Json | str) -> None:
         """Add what a person says was missing, as values or in words; or take the call that they chose."""
         if choices := self._state.choices:
+            first = choices[0]
             if picked := _picked(str(given.get("tool") if isinstance(given, dict) else given), choices):
                 self._state.calls, self._state.choices = [picked], []
+            elif more := _missing(first) and self._supplied(given, first.schema, _missing(first), whole=False):
+                # To give what the first lacks is to choose it.
+                first.arguments = merged(first.arguments, more)
+                self._state.calls, self._state.choices = [first], []
             return
         for call in self._state.calls:
             if missing := _missing(call):
@@ -124,7 +131,7 @@ class LocalRun:
         encoder: Encoder | None,
     ) -> list[PlannedCall]:
         """The last call again, if the request only gives it other values or those that it lacked."""
-        last = earlier.calls[-1] if earlier.calls else None
+        last = next(iter(earlier.calls[-1:] or earlier.choices), None)
         tool = next((tool for tool in tools if last and tool.name == last.name), None)
         if last is None or tool is None or (calls and calls[0].tool is not tool):
             return []
@@ -133,10 +140,10 @@ class LocalRun:
             planned_call(tool, request, self._now).arguments,
         )
         if missing and not calls:
-            whole = bool(_BARE_VALUE.fullmatch(request))
+            whole = bool(earlier.calls and _BARE_VALUE.fullmatch(request))
             more = self._supplied(request, tool.input_schema, missing, whole=whole)
         given = [each for each in parameters_of(tool.input_schema) if each.is_in(more)]
-        follows = missing or request.lower().startswith(_FOLLOW_UPS)
+        follows = missing or (earlier.calls and request.lower().startswith(_FOLLOW_UPS))
         if follows and given and not self._state.courtesy and asks_for(request, tool, has_values=True, encoder=encoder):
             return [PlannedCall(tool, merged(last.arguments, more), [])]
         return []
@@ -186,7 +193,10 @@ class LocalRun:
 
 
 def _kept(calls: list[PlannedCall]) -> list[LocalCall]:
-    return [LocalCall(call.tool.name, call.arguments, call.tool.input_schema) for call in calls]
+    return [
+        LocalCall(call.tool.name, call.arguments, call.tool.input_schema, None, call.tool.description[:400])
+        for call in calls
+    ]
 
 
 def _state_of(trace: Trace) -> LocalState:
@@ -209,8 +219,12 @@ def _picked(reply: str, choices: list[LocalCall]) -> LocalCall | None:
 
 
 def _asking_which(choices: list[LocalCall]) -> str:
-    listed = "".join(f"\n{number}. `{call.name}`" for number, call in enumerate(choices, 1))
-    return f"It is not clear that a tool fits, so nothing was called. To use one, give its number or name:\n{listed}"
+    lines = ["It is not clear that a tool fits, so nothing was called. To use one, give its number or name:", ""]
+    for number, call in enumerate(choices, 1):
+        about = re.split(r"\.\s|[。\n]", call.description.strip())[0][:120].rstrip(".")
+        needs = " and ".join(each.name for each in _missing(call))
+        lines.append(f"{number}. {call.name}{about and f': {about}'}.{needs and f' It needs {needs}.'}")
+    return "\n".join(lines)
 
 
 def _missing(call: LocalCall) -> list[Parameter]:

@@ -34,6 +34,7 @@ class LocalCall:
     schema: Json = field(default_factory=dict)
     #: None until the call is made.
     answer: str | None = None
+    description: str = ""
 
 
 @dataclass

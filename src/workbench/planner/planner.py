@@ -17,8 +17,9 @@ from workbench.text.tokenize import keywords, split_identifier, stem
 
 #: A tool this near the best in score is preferred if the request gives its arguments and not the best one's.
 _NEAR = 1.0
-#: Below this confidence, the router's choice stands only if the request names something of the tool's.
-_SURE = 0.6
+#: The confidence that a call needs: when the request gives its required values, and when it does not. A request for
+#: something else seldom has them. benchmarks/planner_thresholds.py chooses them.
+_SURE = {"hybrid": (0.5, 0.95), "lexical": (0.35, 0.7)}
 #: A write that takes the whole request as its text fits any remark, so it takes more.
 _SURE_OF_A_WRITE = 0.75
 #: From this confidence on, a person is asked about the tools that are this near the best in score.
@@ -37,7 +38,17 @@ def planned_call(tool: Tool, request: str, now: datetime) -> PlannedCall:
 
 
 def plan(request: str, route: Route, tools: Sequence[Tool], now: datetime) -> list[PlannedCall]:
-    """The calls in the request's order; none when nothing fits."""
+    """The calls in the request's order; none when nothing fits, or it is not sure."""
+    calls = likeliest(request, route, tools, now)
+    return [] if len(calls) == 1 and not is_sure(route, lacking=bool(calls[0].missing)) else calls
+
+
+def is_sure(route: Route, *, lacking: bool = False) -> bool:
+    return route.confidence >= _SURE["hybrid" if route.encoder else "lexical"][lacking]
+
+
+def likeliest(request: str, route: Route, tools: Sequence[Tool], now: datetime) -> list[PlannedCall]:
+    """The same, however unsure."""
     by_name = {tool.name: tool for tool in tools}
     calls = []
     for name, part in zip(route.selected, route.parts, strict=True):
@@ -47,8 +58,6 @@ def plan(request: str, route: Route, tools: Sequence[Tool], now: datetime) -> li
             call = call if whole.missing else whole
         if asks_for(part, call.tool, has_values=_has_values(call), encoder=route.encoder):
             calls.append(call)
-    if len(calls) == 1 and route.confidence < _SURE and not _speaks_of(request, calls[0]):
-        return []
     if len(calls) == 1 and route.confidence < _SURE_OF_A_WRITE and _files_a_remark(request, calls[0]):
         return []
     if len(route.selected) == len(calls) == 1 and calls[0].missing:
@@ -93,12 +102,3 @@ def _files_a_remark(request: str, call: PlannedCall) -> bool:
         return False
     name = map(stem, keywords(split_identifier(call.tool.bare_name)))
     return set(map(stem, keywords(request))).isdisjoint(name) and not is_polite_order(request)
-
-
-def _speaks_of(request: str, call: PlannedCall) -> bool:
-    """Whether the request shares a word with the tool, or holds a value for it."""
-    tool = call.tool
-    if _has_values(call):
-        return True
-    about = [split_identifier(tool.name), tool.description, *map(str, tool.meta.get("workbench/examples") or ())]
-    return not set(map(stem, keywords(request))).isdisjoint(map(stem, keywords(" ".join(about))))
