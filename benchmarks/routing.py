@@ -65,9 +65,10 @@ def traffic(data):
             for tools, cases, taught in batches:
                 routes = router.Router(tools, examples=taught * learn).route([case[0] for case in cases])
                 for (_, expected, _), route in zip(cases, routes, strict=True):
-                    hits = [each.partition(".")[2] in expected or each in expected for each in route.ranking]
+                    names = dict.fromkeys(each.split(".", 1)[-1] for each in route.ranking)
+                    hits = [each in expected for each in names]
                     if expected:
-                        recalls = (min(1, sum(hits[:most]) / len(expected)) for most in (5, depth))
+                        recalls = (sum(hits[:most]) / len(expected) for most in (5, depth))
                         marks.append((hits[0], *recalls, bool(route.selected)))
                     else:
                         idle.append(bool(route.selected))

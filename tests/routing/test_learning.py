@@ -116,7 +116,7 @@ def test_to_give_the_value_that_a_choice_lacks_is_to_choose_it(bench, tmp_path):
     schema = {"type": "object", "properties": {"city": {"type": "string"}}, "required": ["city"]}
     tool = {"name": "get_weather", "description": TOOLS["get_weather"], "annotations": {"readOnlyHint": True}}
     (tmp_path / "tools.json").write_text(json.dumps([tool | {"inputSchema": schema}]))
-    wb, vague = bench({"desk": plain("--only", "--catalog", tmp_path / "tools.json")}), "Will it be rainy?"
+    wb, vague = bench({"desk": plain("--only", "--catalog", tmp_path / "tools.json")}), "Will it rain tomorrow?"
     asked = wb.ask(vague)
     assert "It needs city." in asked.answer and wb.resume(asked, input="no").answer == asked.answer
     assert "needs city" in wb.resume(asked, input="1").answer

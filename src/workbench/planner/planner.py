@@ -20,10 +20,11 @@ _NEAR = 1.0
 #: The confidence that a call needs: when the request gives its required values, and when it does not. A request for
 #: something else seldom has them. benchmarks/planner_thresholds.py chooses them.
 _SURE = {"hybrid": (0.5, 0.95), "lexical": (0.35, 0.7)}
+#: The same for asking a person about the tools that are ``_PLAUSIBLE``: this near the best in score.
+_WORTH_ASKING = {"hybrid": (0.2, 0.6), "lexical": (0.2, 0.5)}
+_PLAUSIBLE = 2.5
 #: A write that takes the whole request as its text fits any remark, so it takes more.
 _SURE_OF_A_WRITE = 0.75
-#: From this confidence on, a person is asked about the tools that are this near the best in score.
-_WORTH_ASKING, _PLAUSIBLE = 0.2, 2.5
 
 
 @dataclass(frozen=True)
@@ -75,8 +76,6 @@ def likeliest(request: str, route: Route, tools: Sequence[Tool], now: datetime) 
 
 def worth_asking(request: str, route: Route, tools: Sequence[Tool], now: datetime) -> list[PlannedCall]:
     """When there is no plan: the calls that might be meant, for a person to choose among."""
-    if route.confidence < _WORTH_ASKING:
-        return []
     by_name = {tool.name: tool for tool in tools}
     calls = [
         planned_call(by_name[name], request, now)
@@ -86,8 +85,10 @@ def worth_asking(request: str, route: Route, tools: Sequence[Tool], now: datetim
     asked = [
         asks_for(request, call.tool, has_values=_has_values(call), encoder=route.encoder, wary=False) for call in calls
     ]
+    least = _WORTH_ASKING["hybrid" if route.encoder else "lexical"]
+    likely = (call for call in compress(calls, asked) if route.confidence >= least[bool(call.missing)])
     # A ban on the best tool is no reason to offer the next.
-    return list(compress(calls, asked)) if asked and asked[0] else []
+    return list(likely) if asked and asked[0] else []
 
 
 def _has_values(call: PlannedCall) -> bool:

@@ -23,6 +23,8 @@ _RIDGE = 0.5
 _MEANING_SHARE = 0.8
 #: How far talk must lead. To ignore a request is the worse mistake, unless the other one would start a write.
 _LEAD, _WARY_LEAD = 0.2, 0.05
+#: Wording alone misleads more often, so talk must lead by this much more.
+_LEAD_WITHOUT_MEANING = 0.2
 
 
 @lru_cache(maxsize=1024)
@@ -58,6 +60,7 @@ class Classifier:
     def kind_of(self, clause: str, lead: float = _LEAD) -> Kind:
         scores = dict(zip(self._kinds, self._likeness([clause])[0] @ self._weights, strict=True))
         asked = scores.pop("request")
+        lead += 0 if self._encoder else _LEAD_WITHOUT_MEANING
         return max(scores, key=lambda kind: scores[kind]) if sum(scores.values()) > max(asked, 0) + lead else "request"
 
     def _likeness(self, texts: Sequence[str]) -> Vectors:
