@@ -80,10 +80,11 @@ class Review:
             raise UsageError("There is no conversation left to rate.")
         if wrong and not any((step.trace_id, step.step) == wrong for step in conversation.steps):
             raise UsageError("That step is not part of this conversation.")
-        place, settles = wrong if wrong and not success else (None, None), self.kind == "disputed"
-        said = None
+        trace, step = wrong if wrong and not success else (None, None)
+        said, settles = None, self.kind == "disputed"
         if success is not None:
-            said = Outcome(conversation.id, success, "person", self.person, clock.now(), note.strip(), *place, settles)
+            now = clock.now()
+            said = Outcome(conversation.id, success, "person", self.person, now, note.strip(), trace, step, settles)
         with self.store.transaction():
             if settles:
                 Outcomes(self.store).add([said] if said else [])

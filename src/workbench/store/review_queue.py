@@ -31,6 +31,9 @@ class ReviewQueue:
         """Those that this person could be handed now."""
         holders = self.holders()
         for item in items:
+            if item not in raters and item not in holders:
+                yield item
+                continue
             rated = raters.get(item, ())
             if rated is None or self._person in rated:
                 continue

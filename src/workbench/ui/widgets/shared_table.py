@@ -24,8 +24,7 @@ class SharedTable(PagedTable):
         #: The browser may still show the page before this one.
         self._sent: tuple[dict[str, PageRow], ...] = ({}, {})
         super().__init__(source, **options)
-        self.on_msg(lambda _, message, buffers: "held" in message and self.hold(message["held"]))
-        self.on_msg(lambda _, message, buffers: "reorder" in message and self.refresh())
+        self.on_msg(lambda _, message, buffers: self._on_message(message))
 
     def hold(self, ids: Sequence[str]) -> None:
         """Keep these rows in their places; with none, let the rows move again."""
@@ -47,6 +46,12 @@ class SharedTable(PagedTable):
     def let_rows_move(self) -> None:
         """For an action that asks for the list as it is now."""
         self._acted = {}
+
+    def _on_message(self, message: Json) -> None:
+        if "held" in message:
+            self.hold(message["held"])
+        elif "reorder" in message:
+            self.refresh()
 
     def _rows_again(self, ids: Sequence[str]) -> list[PageRow]:
         """These rows as they are now, although they have left the page. One that is missing is shown as it was."""
