@@ -148,20 +148,24 @@ def audit(home):
 
 
 def scale(server, home, options):
-    name, figures, done = use(server), [], 1
+    small, (few, many) = use(server), options.weeks
     for table in NAMES:
-        server.run(f"ALTER TABLE {table} ALTER rowid RESTART WITH {options.weeks[-1] * STEPS_A_WEEK}", name)
+        server.run(f"ALTER TABLE {table} ALTER rowid RESTART WITH {many * STEPS_A_WEEK}", small)
     apart(import_last_week, home)
-    for weeks in options.weeks:
-        steps, size = add_earlier_weeks(server, name, range(done, done := weeks))
-        figures.append((min(audit(home) for _ in range(3)), apart(first_page, home)))
-        (seconds, peak), (page, page_peak) = figures[-1]
+    sizes = {small: add_earlier_weeks(server, small, range(1, few))}
+    server.run(f"CREATE DATABASE large TEMPLATE {small}")
+    sizes["large"] = add_earlier_weeks(server, "large", range(few, many))
+    runs = {name: [] for name in sizes}
+    for name in [*sizes] * 3:
+        os.environ["WORKBENCH_STORE"] = server.url(name)
+        runs[name].append((*audit(home), *apart(first_page, home)))
+    medians = [[statistics.median(each) for each in zip(*runs[name], strict=True)] for name in sizes]
+    for (steps, size), (seconds, peak, page, page_peak) in zip(sizes.values(), medians, strict=True):
         print(
             f"{steps:,} steps, {size:.1f} GB: audit {seconds:.1f} s in {peak:.0f} MB; "
-            f"first page {page * 1000:.0f} ms in {page_peak:.0f} MB",
-            flush=True,
+            f"first page {page * 1000:.0f} ms in {page_peak:.0f} MB"
         )
-    audits, pages = (figures[-1][kind][0] / figures[0][kind][0] for kind in (0, 1))
+    audits, pages = (medians[1][place] / medians[0][place] for place in (0, 2))
     print(f"The audit takes {audits:.2f} times as long, and the first page {pages:.2f} (target 2)")
 
 

@@ -32,7 +32,9 @@ _DEFAULTS = {
 _SESSION = (
     f"SET search_path = {SCHEMA}; SET jit = off; SET extra_float_digits = 3; SET tcp_user_timeout = 8000; "
     "SET tcp_keepalives_idle = 2; SET tcp_keepalives_interval = 2; SET tcp_keepalives_count = 3; "
-    "SET default_transaction_isolation = 'read committed'"
+    "SET default_transaction_isolation = 'read committed'; "
+    # The statements are written to walk indexes. At the default, a week's join may read every trace instead.
+    "SET random_page_cost = 1.1"
 )
 #: A process that is frozen with the write lock loses it after this.
 _IDLE_SECONDS = 25

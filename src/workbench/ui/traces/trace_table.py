@@ -143,7 +143,7 @@ class StepsTable(_Following):
         self._flush_soon()
 
     def __repr__(self) -> str:
-        return f"<Trace table of {counted(self.page['total'], 'step')}>"
+        return f"<Trace table of {'about ' * self.page['roughly']}{counted(self.page['total'], 'step')}>"
 
     def _static_rows(self, query: Query) -> tuple[list[PageRow], int]:
         return self.source.rows(query, 0, 25, details=True)
