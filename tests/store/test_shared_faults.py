@@ -210,13 +210,14 @@ def test_a_wrong_set_up_is_refused_with_the_reason_and_no_password(tmp_path, pos
     assert PASSWORD not in "".join(traceback.format_exception(refusal.value))
 
 
-def test_the_settings_may_name_it_and_neither_secret_is_stored_or_passed_on(bench, postgres, team, monkeypatch):
+def test_the_settings_may_name_it_and_neither_secret_is_stored_or_passed_on(bench, postgres, team, monkeypatch, cli):
     monkeypatch.delenv("WORKBENCH_STORE")
     monkeypatch.setenv("DB_PASS", PASSWORD)
     wb = bench({"kit": plain()}, f'[store]\nurl = "{postgres.url(team).replace(PASSWORD, "${DB_PASS}")}"')
     wb.call("kit.echo", {"text": f"{PASSWORD} and {KEY}"})
     shown = json.dumps(wb.call("kit.inspect").result) + repr(postgres.run("SELECT * FROM steps", team)) + repr(wb)
-    assert wb.store.shared and PASSWORD not in shown and KEY not in shown
+    shown += cli("store", "show", "--home", wb.home).stdout
+    assert f"Using postgresql://team@{postgres.host}" in shown and PASSWORD not in shown and KEY not in shown
 
 
 def test_the_manuals_read_only_role_can_read_everything_and_change_nothing(bench, postgres, team, monkeypatch, request):

@@ -305,6 +305,11 @@ class Workbench:
         """
         return backups.restore(file, home, replace=replace)
 
+    @property
+    def store_address(self) -> str:
+        """Where the records are: a file, or a database's URL without its password. Asking opens the store."""
+        return str(self._services.store.place)
+
     def copy_store(
         self, url: str | None = None, *, back: bool = False, replace: bool = False, progress: bool = True
     ) -> StoreCopy:

@@ -91,6 +91,11 @@ class Run:
             else:
                 self.finish("failed", str(error) or type(error).__name__)
 
+    @property
+    def refused(self) -> bool:
+        """Whether a shared store has refused one of its records, and so takes no more."""
+        return bool(self._recorder.refusals)
+
     async def stored(self) -> None:
         """Wait until all that was recorded is committed."""
         if not self._store.shared:
@@ -206,7 +211,7 @@ class Run:
             self._raise_refusal()
 
     def _raise_refusal(self) -> None:
-        if self._recorder.refusals:
+        if self.refused:
             raise self._recorder.refusals[0]
 
     def _tell(self, step: Step | None) -> None:

@@ -66,7 +66,10 @@ class Groups:
     async def _open_aside(self, key: str, caller: Caller) -> None:
         try:
             with suppress(StoreError):
-                group = self._open[key] = _Group(await self._gateway.store.aside(self._begin, caller), 0, clock.now())
+                run = await self._gateway.store.aside(self._begin, caller)
+                # The host's spans may have taken the id meanwhile.
+                await run.stored()
+                group = self._open[key] = _Group(run, 0, clock.now())
                 group.timer = asyncio.get_running_loop().call_later(_SHORT_PAUSE, self._retire, key, group)
         finally:
             del self._opening[key]
@@ -78,7 +81,7 @@ class Groups:
             caller = replace(caller, traceparent=None)
         key = caller.trace_id or f"connection {caller.connection}"
         group = self._open.get(key)
-        if group and len(group.run.trace.steps) >= MAX_STEPS:
+        if group and (len(group.run.trace.steps) >= MAX_STEPS or group.run.refused):
             self._retire(key, group)
             group = None
         if group is None:

@@ -21,6 +21,7 @@ from workbench.store.migrations import VERSION, migrate, refuse_newer
 from workbench.store.read_only import ReadOnlyView, cannot_write
 from workbench.text.redact import Redactor
 
+_MOST_PARAMETERS = 32_766
 _RESTORE = "Restore a backup with workbench restore FILE, or move the file aside to start a new store."
 
 
@@ -95,7 +96,7 @@ class FileStore(Store):
         into, done = f"INSERT OR {'REPLACE' if replace else 'FAIL'} INTO {table} ({', '.join(columns)})", 0
         while done < len(rows):
             # Many rows a statement are quicker than executemany. Sizes are powers of two, so that few are prepared.
-            size = min(1024, 1 << (len(rows) - done).bit_length() - 1)
+            size = 1 << min(len(rows) - done, 1024, _MOST_PARAMETERS // len(columns)).bit_length() - 1
             # SQLite takes NaN as NULL, and Python binds it in a tenth of the time that it takes over None.
             values = [nan if value is None else value for row in rows[done : done + size] for value in row]
             self.query(f"{into} VALUES {','.join([f'({slots(columns)})'] * size)}", values)

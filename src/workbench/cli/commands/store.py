@@ -8,6 +8,7 @@ import click
 
 from workbench.cli.common import home_option, open_workbench
 from workbench.config.key import KEY_VARIABLE, workspace_key
+from workbench.config.person import current_person
 from workbench.config.store import STORE_VARIABLE
 from workbench.config.workspace import Workspace
 
@@ -15,6 +16,13 @@ from workbench.config.workspace import Workspace
 @click.group("store")
 def command() -> None:
     """Set up a store that a team shares, in PostgreSQL."""
+
+
+@command.command("show")
+@home_option
+def show(home: Path | None) -> None:
+    """Say which store this workspace uses and as whom, or why it cannot."""
+    click.echo(f"Using {open_workbench(home).store_address} as {current_person()}.")
 
 
 @command.command("key")

@@ -142,13 +142,15 @@ class Connection:
 
     def _fetched(self, name: str, *, held: bool) -> Iterator[Any]:
         try:
-            while True:
-                yield from (rows := self.native(f"FETCH {_FETCHED} FROM {name}").fetchall())
-                if len(rows) < _FETCHED:
-                    return
-        finally:
+            while len(rows := self.native(f"FETCH {_FETCHED} FROM {name}").fetchall()) == _FETCHED:
+                yield from rows
+        except GeneratorExit:
             # The collector may end this from any thread, and in the middle of another statement.
             self._abandoned += [name] * held
+            raise
+        if held:
+            self.native(f"CLOSE {name}")
+        yield from rows
 
     def copy(self, table: str, columns: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:
         names = ", ".join(f'"{name}"' for name in columns)
