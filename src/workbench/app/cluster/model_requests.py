@@ -63,7 +63,8 @@ class _Workers:
         try:
             while not future.done():
                 await asyncio.sleep(_LOOK_SECONDS)
-            return await asyncio.to_thread(future.result)
+            done: T = await asyncio.to_thread(future.result)
+            return done
         finally:
             self._busy[worker] -= 1
             future.release()
