@@ -175,9 +175,9 @@ class Lab:
         self.page.add_init_script(f"addEventListener('DOMContentLoaded', () => {add})")
         self.page.evaluate(add)
 
-    def make_widgets_late(self):
-        """Until the next ``reset``, every widget misses anywidget's limit for loading."""
-        self.page.evaluate("window.loadLimit = 0")
+    def make_widgets_late(self, late=True):
+        """Until the next ``reset``, every widget misses anywidget's limit for loading, as on a busy machine."""
+        self.page.evaluate("limit => void (window.loadLimit = limit)", 0 if late else None)
 
     @contextmanager
     def short_rests(self):
@@ -187,19 +187,6 @@ class Lab:
             yield
         finally:
             self.page.evaluate("window.restMs = null")
-
-    @contextmanager
-    def throttled(self, times):
-        """The browser's processor is this much slower, and every widget misses anywidget's limit for loading."""
-        session = self.page.context.new_cdp_session(self.page)
-        session.send("Emulation.setCPUThrottlingRate", {"rate": times})
-        self.make_widgets_late()
-        try:
-            yield
-        finally:
-            self.page.evaluate("window.loadLimit = null")
-            session.send("Emulation.setCPUThrottlingRate", {"rate": 1})
-            session.detach()
 
     def until(self, condition):
         deadline = time.monotonic() + WAIT_MS / 1000
@@ -372,7 +359,8 @@ class Notebook:
         self.path = shutil.copy(self.path, self.path.with_stem("reopened"))
         self.lab.put_away()
         if reload:
-            self.page.reload()
+            # Or JupyterLab would bring back the notebook that was just closed.
+            self.page.goto(self.page.url.partition("/lab")[0] + "/lab?reset")
             self.lab.wait_until_started()
         path = self.path.relative_to(self.lab.root).as_posix()
         self.lab.command("docmanager:open", path=path, kernelPreference={"shouldStart": False, "canStart": False})
