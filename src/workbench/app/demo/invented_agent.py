@@ -87,7 +87,8 @@ class _Chat:
         return (chinese if self._chinese else english).format(order=self.order, item=item, price=self.item[3])
 
     def _turn(self, **message: Any) -> None:
-        prompt = 1_100 + len(dumps(self.messages)) // 5
+        # The digits of a time vary from run to run, and the count must not.
+        prompt = 1_100 + len(dumps([each | {"timestamp": 0} for each in self.messages])) // 5
         usage = {"prompt_tokens": prompt, "completion_tokens": self.chance.randrange(20, 70)}
         cached = {"prompt_tokens_details": {"cached_tokens": 1_024 * (len(self.messages) > 2)}}
         self._add(self.chance.uniform(0.5, 1.4), role="assistant", usage=usage | cached, **message)
