@@ -1,6 +1,7 @@
 """What each release stored still opens whole."""
 
 import asyncio
+import gzip
 import hashlib
 import shutil
 import sqlite3
@@ -11,6 +12,7 @@ from pathlib import Path
 
 import pytest
 
+from tests.support.servers.launch import plain
 from workbench import Workbench
 from workbench.packs.brand import filed_findings
 from workbench.packs.netops.alarms.events import read_source
@@ -210,3 +212,23 @@ def test_verdicts_of_formats_1_and_2_stand_as_they_stood_and_keep_their_names(so
         assert wb.disagreements()["said"].tolist() == [{"bob": "false_positive", "dan": "confirmed"}]
         wb.label(key, None)
         assert wb.findings()[columns].to_numpy().tolist() == [["false_positive", "A toy.", "bob", False]]
+
+
+@pytest.mark.parametrize("kind", ["sqlite", "postgres"])
+def test_a_store_of_format_3_opens_whole(tmp_path, monkeypatch, request, kind):
+    stored = Path(__file__).with_name("stores") / "3"
+    if kind == "sqlite":
+        shutil.copytree(stored, tmp_path / ".workbench")
+    else:
+        server = request.getfixturevalue("postgres")
+        server.run(gzip.decompress((stored / "postgres.sql.gz").read_bytes()), name := server.database(empty=True))
+        monkeypatch.setenv("WORKBENCH_STORE", server.url(name))
+        monkeypatch.setenv("WORKBENCH_KEY", (stored / "redaction.key").read_bytes().hex())
+    with Workbench(tmp_path, {"mcpServers": {"kit": plain()}}) as wb:
+        checked = wb.verify()
+        assert checked.ok and checked.digest == "0e098c10f5b5243729dbd2c32b8fcf7f1a80edba81915df234078d5e1f04c795"
+        assert wb.disagreements()["said"].tolist() == [{"analyst-1": "confirmed", "analyst-2": "false_positive"}]
+        assert wb.conversation("r-2").deciding.note == "Checked."
+        assert wb.store.query("SELECT item, person FROM handed") == [("r-1", "analyst-2")]
+        assert wb.resume(wb.approvals()["trace_id"].item(), approve=True).result == "for kim@example.com"
+        assert "refund_order" in set(wb.problems().to_frame()["tool"]) and wb.verify().ok

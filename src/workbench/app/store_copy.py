@@ -56,7 +56,7 @@ def copy_store(services: Services, url: str | None, *, back: bool, replace: bool
     database = Database.parse(url, "The database") if url else services.place
     if not isinstance(database, Database):
         raise UsageError(f"Give the database's URL, or name it in {STORE_VARIABLE} or [store] url.")
-    with tqdm(unit=" rows", leave=False, delay=1, disable=not progress) as bar:
+    with tqdm(unit=" rows", leave=False, delay=1, disable=None if progress else True) as bar:
         if back:
             return _to_file(database, services.workspace, bar.update, replace=replace)
         return _to_database(services.workspace, database, bar.update)
