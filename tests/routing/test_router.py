@@ -74,6 +74,8 @@ def test_a_shortlist_spends_its_tokens_on_the_tools_that_are_worth_most():
 
     assert names(tool_tokens=1_000)[:5] == ["t0", "t1", "t2", "t4", "t5"]
     assert (len(names()), len(names(max_tools=15)), len(names(tool_tokens=1))) == (30, 13, 3)
+    scored[0] = (scored[0][0], 9)
+    assert len(names()) == 13
 
 
 def test_the_multilingual_extra_takes_chinese_requests_to_english_tools():

@@ -72,7 +72,7 @@ class LocalRun:
         text = f"The local planner (rules, no language model) chose {chosen} from {len(tools):,} tools and skills."
         routing = {"router": router.method, "ranking": route.ranking, "confidence": route.confidence}
         listed = {"planned": self._state.calls} | ({"choices": self._state.choices} if self._state.choices else {})
-        detail = {key: [{"name": c.name, "arguments": c.arguments} for c in own] for key, own in listed.items()}
+        detail: Json = {key: [{"name": c.name, "arguments": c.arguments} for c in own] for key, own in listed.items()}
         self._run.note(f"{text} {router.notice or ''}".strip(), routing=routing, **detail)
 
     def supply(self, given: Json | str) -> None:

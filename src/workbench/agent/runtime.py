@@ -48,7 +48,7 @@ class Runtime:
     async def router(self, tools: Sequence[Tool]) -> Router:
         """A router over these tools. With no embedding model it is lexical, and its ``notice`` says so."""
         store, settings = self.gateway.store, self._all_settings.section("routing", RoutingSettings)
-        traffic = await asyncio.to_thread(successful_requests, store, tools) if settings.learn_from_traffic else []
+        traffic = await store.aside(successful_requests, store, tools) if settings.learn_from_traffic else []
         examples = [*traffic, *await store.aside(TraceLabels(store).examples)]
         key = content_hash([Catalog(tools).definitions(), examples])
         router = self._routers.pop(key, None) or await asyncio.to_thread(self._new_router, tools, examples, settings)

@@ -73,9 +73,10 @@ class Scorer:
         scores, nearness, method = _TERMS_ALONE * terms.scores, np.zeros_like(terms.scores), "lexical"
         evidence = None
         if self._meaning and tokens:
-            meaning = self._meaning.match(tokens)
+            chinese = mostly_chinese(text)
+            meaning = self._meaning.match(tokens, pool=chinese)
             evidence = np.vstack([terms.scores, terms.coverage, self._uses, meaning.evidence])
-            weights = _WEIGHTS[mostly_chinese(text)]
+            weights = _WEIGHTS[chinese]
             scores, nearness, method = np.vecdot(evidence.T, weights), meaning.nearness, "hybrid"
         base, by_meaning, by_terms, by_coverage, by_shared = _CONFIDENCE[method]
         odds = base + by_meaning * nearness + by_terms * np.minimum(terms.scores, 0.6) + by_coverage * terms.coverage

@@ -70,16 +70,17 @@ class MeaningIndex:
         self._starts = np.cumsum([0, *(len(own) + 1 for own in examples[:-1])])
         self._breadth = _breadth(profiles, self.defined, examples)
 
-    def match(self, tokens: Tokens) -> MeaningMatch:
+    def match(self, tokens: Tokens, *, pool: bool) -> MeaningMatch:
+        """Without ``pool``, the evidence "pooled" is left at zero, which saves time."""
         # Each token votes, so that the few words that name a topic are not averaged away by a long request.
         size, weights = len(self._distinct), tokens.weights / tokens.weights.sum()
-        likeness = np.hstack(tokens.directions @ self._ballots)
+        likeness = (tokens.directions @ self._ballots).transpose(1, 0, 2).reshape(len(weights), -1)
         votes = np.sqrt(weights @ np.maximum(likeness, 0) ** 2)
         # A token that suits one candidate alone gives it all of its share, so each topic of a request is heard.
         shares = np.exp(_TOKEN_SHARPNESS * likeness[:, :size])
         share = np.log((weights / shares.sum(axis=1)) @ shares + 1e-4)
         request = tokens.pooled()
-        pooled = _dots(unit(self._wording.damped(request - self._common)), self._distinct)
+        pooled = _dots(unit(self._wording.damped(request - self._common)), self._distinct) if pool else np.zeros(size)
         cosines = _dots(request, self._texts)
         nearness = np.maximum.reduceat(cosines, self._starts)
         by_example = nearness - cosines[self._starts]
@@ -157,5 +158,6 @@ def _breadth(profiles: Sequence[Profile], defined: Vectors, examples: Sequence[V
     if taught := [number for number, own in enumerate(examples) if len(own) >= 5]:
         spread[taught] = [1 - np.linalg.norm(examples[number].mean(axis=0)) for number in taught]
         spread[taught] -= spread[taught].mean()
-    signs = np.array([central, length, spread], np.float32)
-    return np.subtract(signs, signs.mean(axis=1, keepdims=True), out=signs)
+    signs: Vectors = np.array([central, length, spread], np.float32)
+    signs -= signs.mean(axis=1, keepdims=True)
+    return signs
