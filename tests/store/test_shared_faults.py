@@ -2,22 +2,27 @@
 
 import asyncio
 import json
+import os
 import subprocess
 import sys
 import traceback
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 
+import pandas as pd
 import pytest
 
 from tests.proxy.conftest import Proxy
 from tests.store.test_faults import assert_kept, writer
+from tests.support.chats import refused
 from tests.support.postgres import KEY, PASSWORD, Postgres, Relay
 from tests.support.servers.bank import Bank
 from tests.support.servers.launch import plain, until
+from tests.writes.skills import SKILLS
 from workbench import Workbench, WorkbenchError
-from workbench.store import owner
-from workbench.store.shared import shared_store
+from workbench.store import copying, migrations, owner
+from workbench.store.checked import Checked
+from workbench.store.shared import connection, shared_store
 
 IMPATIENT = "[store]\nwait = 0.5\n"
 
@@ -111,6 +116,63 @@ def test_a_commit_whose_answer_is_lost_is_not_made_twice(bench, relay):
     relay.lose_answer_to = b"only once"
     assert wb.call("kit.echo", {"text": "only once"}).ok and relay.lose_answer_to is None
     assert wb.traces()["status"].tolist() == ["completed"] and wb.verify().ok
+
+
+def test_a_batch_goes_on_wherever_its_connection_drops(bench, relay, bank, monkeypatch):
+    # The relay cannot tell a prepared statement by its text.
+    monkeypatch.setattr(connection, "_PREPARED_AFTER", None)
+    wb = bench({"bank": bank.entry}, skills={"pay": SKILLS["pay"]})
+    for number, place in enumerate([b'INTO "ledger_rows"', b'INTO "ledger_writes"', b"; COMMIT"]):
+        bank.fate = lambda write, place=place: (write[1][0] == "a" and setattr(relay, "lose_answer_to", place)) or "ok"
+        rows = pd.DataFrame({"invoice": [f"a{number}", f"b{number}"]})
+        assert wb.batch("pay", rows, concurrency=1, progress=False)["status"].tolist() == ["completed"] * 2
+        assert relay.lose_answer_to is None
+    assert list(bank.made.values()) == [1] * 6 and wb.unknown_writes().empty and wb.verify().ok
+
+
+def test_an_approval_waits_for_the_database_off_the_loop_and_survives_a_lost_answer(bench, relay, bank):
+    wb = bench({"bank": bank.entry}, '[tools."bank.mail"]\napproval = "always"')
+    first, second = (wb.call("bank.mail", {"to": to}).trace_id for to in "ab")
+    with ThreadPoolExecutor(3) as threads:
+        relay.flowing.clear()
+        ends = threads.submit(wb.resume, first, approve=True), threads.submit(wb.stop, second)
+        try:
+            until(lambda: relay.held >= 2, 10)
+            assert threads.submit(wb.loop.run, asyncio.sleep, 0, "free").result(10) == "free"
+        finally:
+            relay.lose_answer_to = b"; COMMIT"
+            relay.flowing.set()
+    assert [each.result().status for each in ends] == ["completed", "stopped"] and relay.lose_answer_to is None
+    assert bank.made == {("mail", "a"): 1} and wb.verify().ok
+
+
+def test_a_conversation_that_is_committed_late_is_still_checked(bench, postgres, team):
+    checked, insert = Checked(bench({}).store), "INSERT INTO unchecked (conversation) VALUES ('{}')".format
+    checked.waiting("checks")
+    with postgres.connect(team) as slow, ThreadPoolExecutor(1) as threads:
+        slow.execute(f"BEGIN; SELECT pg_advisory_xact_lock_shared(1464, 0); {insert('slow')}")
+        postgres.run(insert("quick"), team)
+        queue = threads.submit(checked.waiting, "checks")
+        until(lambda: queue.done() or postgres.run("SELECT 1 FROM pg_locks WHERE NOT granted"))
+        slow.execute("COMMIT")
+    assert [name for _, name in queue.result()] == ["slow", "quick"]
+
+
+def test_a_member_who_was_there_before_a_copy_cannot_write_into_it(bench, team, tmp_path, monkeypatch):
+    early = bench({}, IMPATIENT, home=tmp_path / "early")
+    assert early.traces().empty
+    with monkeypatch.context() as patch:
+        patch.delenv("WORKBENCH_STORE")
+        (own := bench({})).import_traces([refused()])
+    url = os.environ["WORKBENCH_STORE"]
+    with monkeypatch.context() as patch, pytest.raises(ZeroDivisionError):
+        patch.setattr(copying, "copy", lambda *_: 1 / 0)
+        own.copy_store(url)
+    with pytest.raises(WorkbenchError, match="copy into it is under way"):
+        early.import_traces([refused()])
+    assert own.copy_store(url).traces == 1
+    early.store.lock_wait = 30
+    assert early.import_traces([refused()]).traces == 1 and len(early.traces()) == 2
 
 
 def test_a_locked_database_can_be_read_and_a_write_says_why_it_fails(bench, postgres, team):
@@ -234,3 +296,22 @@ def test_the_manuals_read_only_role_can_read_everything_and_change_nothing(bench
         with pytest.raises(WorkbenchError, match="This role may not"):
             change()
     assert wb.verify().steps == 1
+
+
+def test_whichever_member_makes_or_upgrades_the_tables_all_can_use_them(tmp_path, postgres, monkeypatch):
+    login = f"LOGIN PASSWORD '{PASSWORD}'"
+    postgres.run(f"CREATE ROLE crew; CREATE ROLE kim {login} IN ROLE crew; CREATE ROLE lee {login} IN ROLE crew")
+    postgres.run("CREATE DATABASE agents OWNER crew")
+    monkeypatch.setenv("WORKBENCH_KEY", KEY)
+
+    def counts(table):
+        for name in ("kim", "lee"):
+            monkeypatch.setenv("WORKBENCH_STORE", postgres.url("agents", name))
+            with Workbench(tmp_path) as wb:
+                yield wb.store.size_of(table)
+
+    assert list(counts("traces")) == [0, 0]
+    (tmp_path / "notes.sql").write_text("CREATE TABLE notes (note TEXT);\n")
+    monkeypatch.setattr(migrations, "FOLDERS", [*migrations.FOLDERS, tmp_path])
+    monkeypatch.setattr(migrations, "VERSION", migrations.VERSION + 1)
+    assert list(counts("notes")) == [0, 0]

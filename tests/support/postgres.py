@@ -124,6 +124,8 @@ class Relay:
         self.port, self.flowing, self.refusing = self._listener.getsockname()[1], threading.Event(), False
         #: The answer to the next request that holds these bytes is lost with its connection.
         self.lose_answer_to = None
+        #: How many messages have had to wait.
+        self.held = 0
         self._sockets = []
         self.flowing.set()
         threading.Thread(target=self._accept, daemon=True).start()
@@ -158,6 +160,7 @@ class Relay:
     def _pass(self, source, target, doomed, asking):
         with closing(source), suppress(OSError):
             while data := source.recv(65536):
+                self.held += not self.flowing.is_set()
                 self.flowing.wait()
                 if asking and self.lose_answer_to and self.lose_answer_to in data:
                     self.lose_answer_to = None

@@ -21,7 +21,7 @@ from workbench.core.conversation import Conversation
 from workbench.core.errors import UsageError
 from workbench.core.jsontext import Json, dumps
 from workbench.core.trace import Origin, Trace, TraceStatus
-from workbench.gateway.approval import Decision
+from workbench.gateway.approval import ApprovalRequest, Decision
 from workbench.gateway.run import Run
 from workbench.gateway.scope import Scope
 from workbench.gateway.writes import Claims, doubts, in_doubt
@@ -122,25 +122,15 @@ class Agent:
         self, trace_id: str, decision: Decision | None, given: Json | str | None, attend: Attend | None = None
     ) -> Trace:
         """Go on with a decision on the calls that wait, or with the input that was missing."""
-        waiting = Traces(self._gateway.store).get(trace_id)
-        if waiting.status not in ("awaiting_approval", "needs_input"):
-            raise UsageError(f"Trace {waiting.id[:8]} is {waiting.status}, so there is nothing to resume.")
-        if waiting.status == "awaiting_approval" and decision is None:
-            raise UsageError(f"Trace {waiting.id[:8]} awaits approval. Approve it or reject it.")
-        if waiting.status == "needs_input" and not self.suspended.holds(waiting.id):
-            raise UsageError(f"Trace {waiting.id[:8]} has no call to give input to. Ask again, in other words.")
+        aside = self._gateway.store.aside
         # All that can fail comes before the claim, which uses up the one resumption.
-        state, pending = self.suspended.state(waiting.id), self.suspended.pending(waiting.id)
-        if waiting.status == "needs_input" and (
-            not given or (isinstance(state, SkillState) and isinstance(given, str))
-        ):
-            raise UsageError(f'Trace {waiting.id[:8]} needs input, like {{"name": "value"}}. {waiting.answer}')
+        waiting, pending = await aside(self._resumable, trace_id, decision, given)
         await self._runtime.check_model(waiting.model or LOCAL)
         skills = await self.library.load()
-        ledger = self._ledger_of(waiting.id, with_input=bool(given)) if waiting.kind == "skill" else None
+        ledger = await aside(self._ledger_of, waiting.id, bool(given)) if waiting.kind == "skill" else None
         async with await self._gateway.reopen(waiting.id, waiting.status, steps=len(waiting.steps)) as run:
             run.ledger = ledger
-            state, setting = self.suspended.take(run, decision), self._setting(skills, run, attend)
+            state, setting = await aside(self.suspended.take, run, decision), self._setting(skills, run, attend)
             match state:
                 case CallState():
                     scope = Scope(needs_approval=True)
@@ -153,13 +143,31 @@ class Agent:
                     LocalRun(self._runtime, setting, state).supply(given or {})
             return await self._carry_on(setting, state)
 
+    def _resumable(
+        self, trace_id: str, decision: Decision | None, given: Json | str | None
+    ) -> tuple[Trace, list[ApprovalRequest]]:
+        waiting = Traces(self._gateway.store).get(trace_id)
+        if waiting.status not in ("awaiting_approval", "needs_input"):
+            raise UsageError(f"Trace {waiting.id[:8]} is {waiting.status}, so there is nothing to resume.")
+        if waiting.status == "awaiting_approval" and decision is None:
+            raise UsageError(f"Trace {waiting.id[:8]} awaits approval. Approve it or reject it.")
+        if waiting.status == "needs_input" and not self.suspended.holds(waiting.id):
+            raise UsageError(f"Trace {waiting.id[:8]} has no call to give input to. Ask again, in other words.")
+        state, pending = self.suspended.state(waiting.id), self.suspended.pending(waiting.id)
+        if waiting.status == "needs_input" and (
+            not given or (isinstance(state, SkillState) and isinstance(given, str))
+        ):
+            raise UsageError(f'Trace {waiting.id[:8]} needs input, like {{"name": "value"}}. {waiting.answer}')
+        return waiting, pending
+
     async def stop(self, trace_id: str) -> Trace:
         """End a run that waits, and erase what was kept for it."""
-        async with self._gateway.claim(trace_id, "awaiting_approval", "needs_input") as run:
+        gateway = self._gateway
+        async with await gateway.store.aside(gateway.claim, trace_id, "awaiting_approval", "needs_input") as run:
             self.suspended.erase(run.trace.id)
             return run.finish("stopped", "Stopped by a person.")
 
-    def _ledger_of(self, trace_id: str, *, with_input: bool) -> Claims | None:
+    def _ledger_of(self, trace_id: str, with_input: bool) -> Claims | None:
         from workbench.skills.ledger import Ledger
 
         ledger = Ledger(self._gateway.store)

@@ -77,11 +77,10 @@ def _to_database(workspace: Workspace, database: Database, on_rows: OnRows) -> S
         closing(SharedStore(database, source.redactor, for_copy=True)) as target,
         target.lock("copy"),
     ):
-        if not (target.is_being_copied() or copying.is_empty(target)):
+        if not target.begin_copy():
             if (digest := copying.digest(target)) != copying.digest(source):
                 raise UsageError(f"{database} already has other records. Copy into an empty database.")
             return _report(source.place, target, digest)
-        target.begin_copy()
         made = _copied(source, target, on_rows)
         target.end_copy()
         return made

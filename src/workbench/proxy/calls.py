@@ -106,7 +106,7 @@ class HostCalls:
                 return await self._search(host, arguments)
             name, arguments = arguments["name"], arguments.get("arguments", {})
         name = self.offer.real_tool(name)
-        if outcome := self._held.outcome(name, arguments):
+        if outcome := await self._held.outcome(name, arguments):
             return outcome
         if host.can_ask or not self._needs_approval(name):
             with self._groups.joined(host.caller) as run:

@@ -40,19 +40,19 @@ class HeldCalls:
             del self._traces[next(iter(self._traces))]
         return _notice(run.trace.id)
 
-    def outcome(self, name: str, arguments: Json) -> Json | None:
+    async def outcome(self, name: str, arguments: Json) -> Json | None:
         """The answer to a repeat of a held call; None for any other call. An outcome is given once."""
         trace_id = self._traces.get(key := content_hash([name, arguments])) if self._traces else None
         if trace_id is None:
             return None
         store = self._gateway.store
-        found = Traces(store).brief(trace_id)
+        found = await store.aside(Traces(store).brief, trace_id)
         if found.status in _WAITING if found else store.behind:
             return _notice(trace_id)
-        del self._traces[key]
-        if not found:
+        trace = await store.aside(Traces(store).get, trace_id) if found else None
+        self._traces.pop(key, None)
+        if trace is None:
             return None
-        trace = Traces(store).get(trace_id)
         if clock.now() - (trace.ended_at or 0) > OUTCOME_SECONDS:
             return None
         if trace.status != "completed":

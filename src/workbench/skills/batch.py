@@ -210,7 +210,6 @@ class Batch:
         row = RowRun(key, self.skill.name, released.key, released.traces[-1], None, released.finished_at)
         if (last := self._traces.brief(row.trace_id)) and last.status in ("running", "awaiting_approval"):
             return row
-        del self._released[key]
         if not self._records.drop_format_1(released.key):
             return None
         listing = self._gateway.listing

@@ -53,21 +53,27 @@ class Checked:
     def waiting(self, fingerprint: str) -> list[tuple[int, str]]:
         """The conversations that checks with this fingerprint have yet to see, each after its number in the queue."""
         state = f"SELECT fingerprint, traces, outcomes, {_NEWEST} FROM check_state"
+        last = "SELECT max(number) FROM unchecked"
         known, *cursors = self._store.query(state)[0]
-        if known != fingerprint or cursors[:2] != cursors[2:]:
-            with self._store.transaction() as db:
-                known, traces, outcomes, *newest = db.execute(state).fetchone()
-                arrived = f"FROM traces t WHERE t.rowid > ? AND t.origin IN {USAGE_ORIGINS!r}"
-                after = [traces if known == fingerprint else 0]
-                into = "INSERT INTO unchecked (conversation)"
-                db.execute(f"{into} SELECT DISTINCT {CONVERSATION} {arrived}", after)
-                # A trace that was a conversation by itself may have joined another.
-                joined = "t.conversation IS NOT NULL AND t.id IN (SELECT id FROM checked)"
-                db.execute(f"{into} SELECT t.id {arrived} AND {joined}", after)
-                rated = "FROM outcomes WHERE number > ? AND conversation IN (SELECT id FROM checked)"
-                db.execute(f"{into} SELECT conversation {rated}", [outcomes])
-                db.execute("UPDATE check_state SET fingerprint = ?, traces = ?, outcomes = ?", [fingerprint, *newest])
-        return self._store.query("SELECT number, conversation FROM unchecked ORDER BY number")
+        if known == fingerprint and cursors[:2] == cursors[2:] and self._store.query(last)[0][0] is None:
+            return []
+        with self._store.transaction() as db:
+            known, traces, outcomes, *newest = db.execute(state).fetchone()
+            arrived = f"FROM traces t WHERE t.rowid > ? AND t.origin IN {USAGE_ORIGINS!r}"
+            after = [traces if known == fingerprint else 0]
+            into = "INSERT INTO unchecked (conversation)"
+            db.execute(f"{into} SELECT DISTINCT {CONVERSATION} {arrived}", after)
+            # A trace that was a conversation by itself may have joined another.
+            joined = "t.conversation IS NOT NULL AND t.id IN (SELECT id FROM checked)"
+            db.execute(f"{into} SELECT t.id {arrived} AND {joined}", after)
+            rated = "FROM outcomes WHERE number > ? AND conversation IN (SELECT id FROM checked)"
+            db.execute(f"{into} SELECT conversation {rated}", [outcomes])
+            db.execute("UPDATE check_state SET fingerprint = ?, traces = ?, outcomes = ?", [fingerprint, *newest])
+            # Only here is it certain that no other writer has yet to commit a lower number.
+            through = db.execute(last).fetchone()
+        return self._store.query(
+            "SELECT number, conversation FROM unchecked WHERE number <= ? ORDER BY number", through
+        )
 
     def replace(self, ids: Sequence[str], summaries: Sequence[Summary], through: int) -> None:
         """Put these summaries in place of those of ``ids``, and clear the queue up to that number."""

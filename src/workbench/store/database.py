@@ -128,7 +128,10 @@ class Store:
         """The same for the event loop."""
 
     async def aside(self, work: Callable[..., T], *arguments: Any) -> T:
-        """Use the store from the event loop without holding that up. A cancellation waits for the work to end."""
+        """Use the store from the event loop without holding that up. A cancellation waits for the work to end.
+
+        The work writes in at most one transaction. It is begun again if a lost connection undoes that.
+        """
         return work(*arguments)
 
     def watched(self, sql: str) -> Any:

@@ -136,10 +136,9 @@ class LedgerRecords:
             db.execute(
                 f"DELETE FROM ledger_writes WHERE finished_at < ? AND made AND row_key NOT IN ({held_up})", [before]
             )
-            db.execute(
-                "DELETE FROM ledger_rows WHERE finished_at < ? AND key NOT IN (SELECT row_key FROM ledger_writes)",
-                [before],
-            )
+            # With NOT IN, PostgreSQL reads a large ledger once for each row.
+            unused = "NOT EXISTS (SELECT 1 FROM ledger_writes WHERE row_key = ledger_rows.key)"
+            db.execute(f"DELETE FROM ledger_rows WHERE finished_at < ? AND {unused}", [before])
             db.execute("DELETE FROM batch_rows WHERE finished_at < ?", [before])
 
     def of_format_1(self, skill: str) -> list[tuple[str, str, float | None, str | None]]:

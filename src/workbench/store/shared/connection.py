@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import secrets
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import count
 from typing import Any
@@ -39,6 +40,7 @@ _SESSION = (
 #: A process that is frozen with the write lock loses it after this.
 _IDLE_SECONDS = 25
 _FETCHED = 1000
+_PREPARED_AFTER = 2
 _CANNOT_WRITE = (errors.InsufficientPrivilege, errors.ReadOnlySqlTransaction)
 
 
@@ -67,12 +69,14 @@ class Connection:
     def __init__(self, database: Database) -> None:
         options: dict[str, Any] = _DEFAULTS | database.options | {"client_encoding": "UTF8"}
         self.driver = psycopg.connect(autocommit=True, cursor_factory=psycopg.RawCursor, **options)
-        self.driver.prepare_threshold = 2
+        self.driver.prepare_threshold = _PREPARED_AFTER
         self.driver.adapters.register_loader("text", _Text)
         self.driver.adapters.register_loader("numeric", _Numeric)
         self.driver.execute(_SESSION)
         #: In a transaction of the store's, whether that may write.
         self.writing: bool | None = None
+        #: Its name among the writers, and the number of the last transaction that it tried to commit.
+        self.mark = secrets.token_hex(8), 0
         self._cursors = count()
         self._abandoned: list[str] = []
 
@@ -122,6 +126,23 @@ class Connection:
             f"SET LOCAL idle_in_transaction_session_timeout = '{_IDLE_SECONDS}s'; "
             f"SELECT pg_advisory_xact_lock({WRITING}, 0)"
         )
+
+    def commit(self) -> None:
+        """A transaction that changed something leaves its ``mark``."""
+        name, number = self.mark = self.mark[0], self.mark[1] + 1
+        self.native(
+            f"INSERT INTO writers SELECT '{name}', '', now(), {number} "
+            "WHERE pg_current_xact_id_if_assigned() IS NOT NULL "
+            "ON CONFLICT (name) DO UPDATE SET seen_at = now(), stored = excluded.stored; COMMIT"
+        )
+
+    def has_mark(self, mark: tuple[str, int], wait: float) -> bool:
+        """Whether a lost connection's commit was made. Taking the write lock waits until that is decided."""
+        try:
+            self.begin(wait)
+            return bool(self.native("SELECT FROM writers WHERE name = $1 AND stored = $2", mark).rowcount)
+        finally:
+            self.roll_back()
 
     def roll_back(self) -> None:
         self.writing = None

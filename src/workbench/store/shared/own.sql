@@ -4,20 +4,30 @@ CREATE TABLE about (
     format integer NOT NULL,
     -- A hash that tells whether a member has the team's key.
     key_check text NOT NULL,
-    -- Counts the transactions that changed something, but for those that writers counts.
-    changes bigint NOT NULL DEFAULT 0,
     -- True from the start of a copy into this store until its digests are equal.
     copying boolean NOT NULL
 );
 
--- A row for each open store that has written.
+-- A row for each open store that has written, and one, with no process, for each connection that has.
 CREATE TABLE writers (
     name text PRIMARY KEY,
     process text NOT NULL,
     seen_at timestamptz NOT NULL,
-    -- How many of its queued changes are stored, which tells it afterwards whether an unanswered commit was made.
+    -- How many of a store's queued changes are stored, or the number of a connection's last transaction. Either tells
+    -- afterwards whether an unanswered commit was made.
     stored bigint NOT NULL
 );
+
+-- Every commit changes writers. A copy would delete what a member who had the store open wrote meanwhile.
+CREATE FUNCTION refuse_during_copy() RETURNS trigger LANGUAGE plpgsql AS $$
+BEGIN
+    IF (SELECT copying FROM about) AND current_setting('workbench.copier', true) IS DISTINCT FROM 'on' THEN
+        RAISE object_in_use USING MESSAGE = 'a copy into it is under way or was cut short';
+    END IF;
+    RETURN NEW;
+END $$;
+CREATE TRIGGER refuse_during_copy BEFORE INSERT OR UPDATE OF stored ON writers
+FOR EACH ROW EXECUTE FUNCTION refuse_during_copy();
 
 -- The state of each run that waits for a person. It is not redacted, so it is encrypted.
 CREATE TABLE suspended (name text PRIMARY KEY, state bytea NOT NULL);

@@ -45,7 +45,6 @@ _ESTIMATE = (
     "SELECT reltuples / nullif(relpages, 0) * pg_relation_size(oid) / current_setting('block_size')::int "
     "FROM pg_class WHERE oid = to_regclass($1)"
 )
-_COMMIT = "UPDATE about SET changes = changes + 1 WHERE pg_current_xact_id_if_assigned() IS NOT NULL; COMMIT"
 _PRESENCE = (
     f"SELECT EXISTS (SELECT FROM pg_locks WHERE locktype = 'advisory' AND classid = {LIVING} "
     "AND objid = hashtext($1)::oid AND database = (SELECT oid FROM pg_database WHERE datname = current_database())), "
@@ -53,6 +52,10 @@ _PRESENCE = (
 )
 
 _log = logging.getLogger(__name__)
+
+
+class _Undone(StoreError):
+    """The connection was lost in a transaction, of which nothing was stored."""
 
 
 class SharedStore(Store):
@@ -63,6 +66,7 @@ class SharedStore(Store):
         self, place: Database, redactor: Redactor, lock_wait: float = LOCK_WAIT_SECONDS, *, for_copy: bool = False
     ) -> None:
         super().__init__(place, redactor, lock_wait)
+        self._for_copy = for_copy
         self.watching: set[str] = set()
         self._local = threading.local()
         self._connections: weakref.WeakSet[Connection] = weakref.WeakSet()
@@ -104,10 +108,17 @@ class SharedStore(Store):
             else:
                 self._reading(lambda db: db.native("BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY"))
             connection = self._local.connection
-            with self._explaining():
-                connection.writing = write
-                yield connection
-                connection.native(_COMMIT if write else "COMMIT")
+            mark = connection.mark
+            try:
+                with self._explaining():
+                    connection.writing = write
+                    yield connection
+                    connection.commit() if write else connection.native("COMMIT")
+            except StoreError as failure:
+                if not (connection.driver.closed and will_pass(failure.__cause__)):
+                    raise
+                if connection.mark == mark or not self._was_committed(connection.mark):
+                    raise _Undone(str(failure)) from failure.__cause__
         finally:
             if connection := getattr(self._local, "connection", None):
                 connection.roll_back()
@@ -132,7 +143,7 @@ class SharedStore(Store):
                 db.copy(table, columns, rows)
 
     def changes_seen(self) -> int:
-        return int(self.native("SELECT changes + (SELECT coalesce(sum(stored), 0) FROM writers) FROM about")[0][0])
+        return int(self.native("SELECT coalesce(sum(stored), 0) FROM writers")[0][0])
 
     @contextmanager
     def lock(self, name: str, *, wait: bool = True) -> Iterator[bool]:
@@ -178,7 +189,7 @@ class SharedStore(Store):
 
     async def aside(self, work: Callable[..., T], *arguments: Any) -> T:
         self._threads = self._threads or ThreadPoolExecutor(_THREADS, "workbench-store")
-        outcome = asyncio.wrap_future(self._threads.submit(copy_context().run, work, *arguments))
+        outcome = asyncio.wrap_future(self._threads.submit(copy_context().run, self._persistently, work, *arguments))
         try:
             return await asyncio.shield(outcome)
         except asyncio.CancelledError:
@@ -210,11 +221,12 @@ class SharedStore(Store):
         ((rows,),) = self.native(_ESTIMATE, [table])
         return Roughly(float(f"{rows:.3g}")) if rows and rows > _MOST_COUNTED else super().size_of(table)
 
-    def is_being_copied(self) -> bool:
-        return bool(self.native("SELECT copying FROM about")[0][0])
-
-    def begin_copy(self) -> None:
-        self.native("UPDATE about SET copying = true RETURNING 1")
+    def begin_copy(self) -> bool:
+        """Close the store to other writers. False if it has records, other than those of an unfinished copy."""
+        with self.transaction() as db:
+            if free := self.native("SELECT copying FROM about")[0][0] or copying.is_empty(self):
+                db.native("UPDATE about SET copying = true")
+        return bool(free)
 
     def end_copy(self) -> None:
         """Number new rows on from those that were copied, and open the store to the team."""
@@ -233,6 +245,8 @@ class SharedStore(Store):
         if connection is None or connection.driver.closed:
             connection = self._local.connection = Connection(self.place)
             self._connections.add(connection)
+            if self._for_copy:
+                connection.native("SET workbench.copier = on")
         return connection
 
     def explained(self, error: Exception) -> StoreError:
@@ -261,6 +275,19 @@ class SharedStore(Store):
     def _in_transaction(self) -> Connection | None:
         connection: Connection | None = getattr(self._local, "connection", None)
         return connection if connection and connection.writing is not None else None
+
+    def _was_committed(self, mark: tuple[str, int]) -> bool:
+        try:
+            return self._patiently(lambda db: db.has_mark(mark, self.lock_wait))
+        except StoreError as failure:
+            raise StoreError(f"{failure} The change may have been made.") from failure.__cause__
+
+    def _persistently(self, work: Callable[..., T], *arguments: Any) -> T:
+        deadline = time.monotonic() + self.lock_wait
+        while time.monotonic() < deadline:
+            with suppress(_Undone):
+                return work(*arguments)
+        return work(*arguments)
 
     def _wait_for_writes(self) -> None:
         if self._writer and not self._writer.flush(0 if self._lenient and self.behind else self.lock_wait):
