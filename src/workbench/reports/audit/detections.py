@@ -32,7 +32,7 @@ def detections(week: Week) -> Section:
     kinds = sorted(now.groupby("kind"), key=lambda pair: -len(pair[1]))
     rows = [
         [
-            kit.term(kind),
+            kit.term(str(kind)),
             *(int((group["severity"] == each).sum()) for each in SEVERITIES),
             len(group),
             counts.get(kind, 0),

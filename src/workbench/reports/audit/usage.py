@@ -160,7 +160,7 @@ def _tool_table(week: Week, now: pd.DataFrame, before: pd.DataFrame) -> kit.Mark
         success = el("span", "↓ " * fell, say.rate(row["ok"], row["calls"]), cls="wb-toned wb-bad" if fell else None)
         rows.append(
             [
-                _tool_name(tool),
+                _tool_name(str(tool)),
                 _beside(f"{row['calls']:,}", was and f"{was['calls']:,}", row["calls"], say),
                 _beside(success, was and percent(was["ok"] / was["calls"]), row["ok"] / row["calls"], say),
                 *(

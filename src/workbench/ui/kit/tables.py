@@ -21,8 +21,8 @@ if TYPE_CHECKING:
     import pandas as pd
 
 MAX_CELL_CHARS = 400
-#: With more room than this, a table that is still too wide scrolls.
-_MOST_ROOM = 700
+#: With more room than this, a table that is still too wide scrolls; one with set widths cuts its cells short.
+_MOST_ROOM, _MOST_FIXED_ROOM = 880, 700
 _TAG = re.compile(r"<[^>]*>")
 
 
@@ -100,6 +100,7 @@ def room(columns: Sequence[Column], body: Sequence[Sequence[Cell]] = ()) -> str:
     """
     if any(column.width for column in columns):
         needed = sum(int(c.width[:-2]) if c.width and c.width.endswith("px") else c.least for c in columns)
+        needed = min(needed, _MOST_FIXED_ROOM)
     else:
         texts = ([_TAG.sub("", str(row[index].content)) for row in body[:30]] for index in range(len(columns)))
         needed = sum(_column_width(column.label, each) for column, each in zip(columns, texts, strict=True))
