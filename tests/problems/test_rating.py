@@ -191,7 +191,8 @@ def test_a_conversation_cannot_make_the_judge_act_or_forge_a_line(bench, server)
     wb.import_traces([chat("Hi", call("get_page", order), "Done.", id="x")])
     for reply in (Say(calls=[("kit__echo", {"text": "hi"})]), Say('{"outcome": "maybe"}'), Fail(400)):
         server.script(reply)
-        assert list(wb.judge(JUDGE).errors) == ["x"]
+        errors = wb.judge(JUDGE).errors
+        assert list(errors) == ["x"] and "Use 1 or 0" not in errors["x"]
     server.script(verdict)
     wb.judge(JUDGE)
     assert json.loads(server.requests[0].request)["conversation"][1]["result"] == order

@@ -140,7 +140,10 @@ class Judge:
 
 
 def _verdict(said: Json) -> Json:
-    success = success_of(said.get("outcome"))
+    try:
+        success = success_of(said.get("outcome"))
+    except ValueError:
+        raise ValueError(f'its outcome is "{str(said["outcome"])[:60]}", neither success nor failure') from None
     if success is None:
         raise ValueError("it gives no outcome")
     reason, cause = (" ".join(str(said.get(name) or "").split()) for name in ("reason", "cause"))
