@@ -146,6 +146,24 @@ def test_an_approval_waits_for_the_database_off_the_loop_and_survives_a_lost_ans
     assert bank.made == {("mail", "a"): 1} and wb.verify().ok
 
 
+def test_an_approval_that_is_interrupted_while_the_store_is_locked_can_be_given_again(bench, postgres, team, bank):
+    wb = bench({"bank": bank.entry}, '[tools."bank.mail"]\napproval = "always"')
+    waiting = wb.call("bank.mail", {"to": "a"}).trace_id
+    before = wb.verify().digest
+
+    async def interrupt():
+        with postgres.connect(team) as other:
+            other.execute("SELECT pg_advisory_lock(1464, 0)")
+            task = asyncio.create_task(wb.gateway.reopen(waiting, "awaiting_approval"))
+            await asyncio.to_thread(until, lambda: postgres.run("SELECT 1 FROM pg_locks WHERE NOT granted"))
+            task.cancel()
+        await asyncio.wait([task])
+        return task.cancelled()
+
+    assert wb.loop.run(interrupt) and wb.verify().digest == before
+    assert wb.resume(waiting, approve=True).status == "completed" and bank.made == {("mail", "a"): 1}
+
+
 def test_a_conversation_that_is_committed_late_is_still_checked(bench, postgres, team):
     checked, insert = Checked(bench({}).store), "INSERT INTO unchecked (conversation) VALUES ('{}')".format
     checked.waiting("checks")

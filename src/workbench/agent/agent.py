@@ -162,8 +162,7 @@ class Agent:
 
     async def stop(self, trace_id: str) -> Trace:
         """End a run that waits, and erase what was kept for it."""
-        gateway = self._gateway
-        async with await gateway.store.aside(gateway.claim, trace_id, "awaiting_approval", "needs_input") as run:
+        async with await self._gateway.take_up(trace_id, "awaiting_approval", "needs_input") as run:
             self.suspended.erase(run.trace.id)
             return run.finish("stopped", "Stopped by a person.")
 

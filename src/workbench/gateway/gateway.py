@@ -73,10 +73,29 @@ class Gateway:
     async def reopen(self, trace_id: str, *statuses: TraceStatus, steps: int | None = None) -> Run:
         """Continue a trace that has one of these statuses, and that many steps. Of several who try, one succeeds."""
         await self.pool.start()
-        return await self.store.aside(lambda: self.claim(trace_id, *statuses, steps=steps))
+        return await self.take_up(trace_id, *statuses, steps=steps)
+
+    async def take_up(self, trace_id: str, *statuses: TraceStatus, steps: int | None = None) -> Run:
+        """The same, without connecting to any server. If it is cancelled, the trace stays as it was."""
+        taken: tuple[Trace, Run] | None = None
+
+        def take() -> Run:
+            nonlocal taken
+            with self.store.transaction():
+                was, run = Traces(self.store).get(trace_id), self.claim(trace_id, *statuses, steps=steps)
+            taken = was, run
+            return run
+
+        try:
+            return await self.store.aside(take)
+        except asyncio.CancelledError:
+            if taken:
+                was, run = taken
+                run.finish(was.status, was.answer, was.result, was.ended_at)
+            raise
 
     def claim(self, trace_id: str, *statuses: TraceStatus, steps: int | None = None) -> Run:
-        """The same, without connecting to any server."""
+        """The same, on the calling thread."""
         traces, recorder = Traces(self.store), Recorder(self.store)
         with self.store.transaction():
             trace_id = traces.get(trace_id).id
