@@ -88,21 +88,21 @@ def test_a_language_model_is_asked_from_the_caller_and_the_run_says_so(bench, cl
 
 @pytest.mark.usefixtures("team")
 def test_with_a_shared_store_workers_ask_the_model_under_one_cap(bench, client, server):
-    server.script(lambda _: Say("No tool fits. " * 300))
-    wb = bench({}, f'{server.toml}\n[prices."anthropic:test"]\ninput = 0\noutput = 1000')
+    server.script(lambda _: Say("No tool fits.", read=10_000))
+    wb = bench({}, f'{server.toml}\n[prices."openai:test"]\ninput = 10\noutput = 0')
     cases = pd.DataFrame({"request": [f"hello {number}" for number in range(30)], "expected": "none"})
     client.run(lambda: os.environ.update({KEY_VARIABLE: KEY}))
     tasks = client.run_on_scheduler(lambda dask_scheduler: dask_scheduler.n_tasks)
 
     def evaluate(cases, **options):
-        return wb.evaluate(cases, {"mail": "Send a message."}, model="anthropic:test", scheduler=client, **options)
+        return wb.evaluate(cases, {"mail": "Send a message."}, model="openai:test", scheduler=client, **options)
 
     each = evaluate(cases[:1]).metrics["cost"]
-    run = evaluate(cases, max_cost=each * 10, concurrency=2).to_frame()
+    run = evaluate(cases, max_cost=each * 9.5, concurrency=2).to_frame()
     assert 10 <= len(server.requests) - 1 <= 11 and run["correct"].sum() == len(server.requests)
     assert "cost cap" in run["error"].iloc[-1]
     assert client.run_on_scheduler(lambda dask_scheduler: dask_scheduler.n_tasks) - tasks == len(server.requests)
-    whole = wb.evaluate(cases[:2], model="anthropic:test", task=True, scheduler=client)
+    whole = wb.evaluate(cases[:2], model="openai:test", task=True, scheduler=client)
     assert {each.answer.trace_id for each in whole.results} == set(wb.traces()["id"]) and not whole.notes
 
 

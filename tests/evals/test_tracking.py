@@ -5,6 +5,7 @@ import pandas as pd
 import pytest
 
 from tests.evals.samples import MAIL, MONEY, TOOLS, WEATHER, numbered, slipping
+from tests.support.stores import BOTH
 from workbench import WorkbenchError
 
 
@@ -28,6 +29,7 @@ def test_noise_is_no_regression(wb):
     assert (diff.outcome, diff.fixed) == ("unchanged", ["c0", "c1"])
 
 
+@BOTH
 def test_a_comparison_names_changed_tools_and_differing_cases(wb):
     baseline = run(wb, 10)
     tools = [TOOLS[0] | {"description": "Rain or shine."}, TOOLS[1], {"name": "ping"}]

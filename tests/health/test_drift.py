@@ -5,6 +5,7 @@ from http.server import BaseHTTPRequestHandler, HTTPServer
 
 import pytest
 
+from tests.support.stores import BOTH
 from workbench.health.contracts import changes
 from workbench.health.symptom import say
 
@@ -79,6 +80,7 @@ def test_the_gate_fails_on_a_breaking_change_until_it_is_reviewed(shop, cli):
     assert check().exit_code == 2
 
 
+@BOTH
 def test_a_breaking_change_stays_red_until_it_is_undone_or_accepted(shop):
     store = shop("total", "stock", "tax")
     store.wb.call("total", {"order": "A"})

@@ -7,6 +7,7 @@ import pytest
 
 from tests.health.workspace import days_ago
 from tests.support.servers.launch import until
+from tests.support.stores import BOTH
 from workbench import WorkbenchError
 from workbench.health import history
 from workbench.store.conversations import Among
@@ -155,6 +156,7 @@ def test_a_write_is_never_shadowed_and_keeps_its_approval(shop):
     assert (store.calls("send_reminder"), store.calls("send_report")) == ([{"to": "a"}], [{"to": "b"}])
 
 
+@BOTH
 def test_a_bad_rollout_rolls_itself_back_after_ten_minutes(shop):
     store = shop("total", "total_v2")
     wb, other = store.wb, store.open()
@@ -178,6 +180,7 @@ def test_a_bad_rollout_rolls_itself_back_after_ten_minutes(shop):
     assert "rolled_back" in checkup["total_v2"].causes
 
 
+@BOTH
 def test_the_evidence_for_a_rollback_survives_a_restart(shop):
     store = shop("total", "total_copy", toml="[rollouts]\nminutes = 0\nmin_calls = 6")
     totals(store.wb, 20)
@@ -309,6 +312,7 @@ def test_observation_compares_selection_before_and_after(shop):
     assert "to 0 of 6 labelled requests" in " ".join(rollout.evidence().concerns)
 
 
+@BOTH
 def test_policy_retires_only_idle_reads_that_no_skill_names(shop):
     store = shop("total", "stock", "fax_number", "send_report", toml="[rollouts]\nauto_retire = true")
     store.write("skills/count.yaml", {"name": "count", "description": "Count goods.", "tools": ["stock"]})

@@ -1,6 +1,7 @@
 """Skills for the bank, and a batch in a process that a test may kill."""
 
 import multiprocessing
+import os
 
 from workbench import Workbench
 
@@ -42,15 +43,16 @@ SKILLS = {
 
 # Forked from a process that has done the imports, a batch starts in a tenth of the time.
 _PROCESSES = multiprocessing.get_context("forkserver")
-_PROCESSES.set_forkserver_preload(
-    [__name__, "pandas", "workbench.app.workbench", "workbench.agent.agent", "workbench.client.session", "mcp"]
-)
+_OWN = ("app.workbench", "agent.agent", "client.session", "store.shared.shared_store")
+_PROCESSES.set_forkserver_preload([__name__, "pandas", "mcp", *(f"workbench.{name}" for name in _OWN)])
 
 
-def _batch(home, skill, rows, options):
+def _batch(home, skill, rows, options, environment):
+    os.environ.clear()
+    os.environ.update(environment)
     with Workbench(home) as wb:
         wb.batch(skill, rows, progress=False, **options)
 
 
 def batch_process(home, skill, rows, **options):
-    return _PROCESSES.Process(target=_batch, args=(home, skill, rows, options), daemon=True)
+    return _PROCESSES.Process(target=_batch, args=(home, skill, rows, options, dict(os.environ)), daemon=True)

@@ -5,6 +5,7 @@ import random
 
 import pytest
 
+from tests.support.stores import BOTH
 from tests.writes.skills import batch_process
 from workbench.tables.write import write_table
 
@@ -80,9 +81,10 @@ class History:
             self.wb.settle_write(write.id, value is not None, result={"email": f"{value}@example.com"})
 
 
-@pytest.mark.parametrize("seed", range(int(os.environ.get("SEEDS", "2"))))
+@BOTH
+@pytest.mark.parametrize("seed", range(int(os.environ.get("SEEDS", "1"))))
 def test_each_intended_write_happens_once_or_is_reported(seed, wb, bank):
-    history = History(seed, wb, bank)
+    history = History(2 * seed + wb.store.shared, wb, bank)
     for _ in range(4):
         history.edit()
         history.storm()
