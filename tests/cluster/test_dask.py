@@ -9,7 +9,7 @@ from distributed import Client, LocalCluster
 from tests.support.model_server import KEY, KEY_VARIABLE, Say
 from tests.support.servers import depot
 from tests.support.servers.bank import Bank
-from tests.support.servers.launch import until
+from tests.support.servers.launch import plain, until
 from tests.support.stores import BOTH
 from tests.writes import skills
 
@@ -89,7 +89,7 @@ def test_a_language_model_is_asked_from_the_caller_and_the_run_says_so(bench, cl
 @pytest.mark.usefixtures("team")
 def test_with_a_shared_store_workers_ask_the_model_under_one_cap(bench, client, server):
     server.script(lambda _: Say("No tool fits.", read=10_000))
-    wb = bench({}, f'{server.toml}\n[prices."openai:test"]\ninput = 10\noutput = 0')
+    wb = bench({"kit": plain()}, f'{server.toml}\n[prices."openai:test"]\ninput = 10\noutput = 0')
     cases = pd.DataFrame({"request": [f"hello {number}" for number in range(30)], "expected": "none"})
     client.run(lambda: os.environ.update({KEY_VARIABLE: KEY}))
     tasks = client.run_on_scheduler(lambda dask_scheduler: dask_scheduler.n_tasks)
