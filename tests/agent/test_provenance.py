@@ -150,6 +150,10 @@ def test_a_minus_sign_is_kept_or_put_into_words(answer, flagged):
     assert claim.verdict == ("contradicted" if flagged else "supported"), claim.reason
 
 
+def test_a_calls_own_count_does_not_vouch_for_a_percentage():
+    assert claim_of("Margins grew 61%.", ("shop.search", {"limit": 61}, {"hits": []})).verdict == "unsourced"
+
+
 def test_a_dash_before_a_count_need_not_be_a_minus():
     queue = ("ops.read", {}, {"notes": "待处理工单-42个。\n-17 refunds are waiting.\nThe stock level is -23 today."})
     assert claim_of("待处理工单有42个。", queue).verdict == "supported"

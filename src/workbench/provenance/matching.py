@@ -124,7 +124,8 @@ class Matcher:
                 ):
                     match = Match(passage, source, self._score(fact, passage, source))
                     # An argument, a total or an error vouches only for a claim that is about it.
-                    if not passage.weak or match.score >= _CHANCE * 2 or fact.kind == "id" or len(self._terms) < 4:
+                    too_short_to_tell = len(self._terms) < 4 and _is_share(fact) == _is_share(source)
+                    if not passage.weak or match.score >= _CHANCE * 2 or fact.kind == "id" or too_short_to_tell:
                         yield match
 
     def _record_of(self, fact: Fact) -> list[Fact]:
@@ -272,6 +273,10 @@ class Matcher:
             if not passage.weak and sum(run.size for run in runs if run.size > 2) >= 0.6 * len(fact.value):
                 return FactMatch(fact, "differs", Match(passage, None))
         return FactMatch(fact, "absent")
+
+
+def _is_share(fact: Fact) -> bool:
+    return bool((value := quantity(fact)) and value.dimension == "share")
 
 
 def _is_reversed(claimed: Fact, source: Fact) -> bool:
