@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import islice
 
 from workbench.config.person import current_person
 from workbench.core import clock
@@ -22,8 +23,9 @@ class EvalRuns:
                 "INSERT INTO eval_runs VALUES (?, ?, ?, ?)",
                 (header["id"], header["created_at"], header["kind"], dumps(header)),
             )
-            rows = [(header["id"], position, dumps(result)) for position, result in enumerate(results)]
-            self._store.load("eval_results", ("run_id", "position", "result"), rows)
+            rows = ((header["id"], position, dumps(result)) for position, result in enumerate(results))
+            while some := list(islice(rows, 2048)):
+                self._store.load("eval_results", ("run_id", "position", "result"), some)
             definitions = ((key, dumps(each)) for key, each in catalogs.items())
             db.executemany("INSERT INTO eval_catalogs VALUES (?, ?) ON CONFLICT DO NOTHING", definitions)
 
