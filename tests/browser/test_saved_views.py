@@ -40,11 +40,10 @@ def test_narrow_slow_saved_reloaded_and_exported(lab, tab):
 
     lab.page.set_viewport_size({"width": 1024, "height": 768})
     lab.page.evaluate("jupyterapp.shell.expandLeft()")
-    lab.make_widgets_late()
-    notebook.run(TABLE, TOOLS)
-    expect(table.locator("tr[data-id]")).to_have_count(2)
-    expect(tools.get_by_role("button", name="Call")).to_be_visible()
-    lab.make_widgets_late(False)
+    with lab.throttled(4):
+        notebook.run(TABLE, TOOLS)
+        expect(table.locator("tr[data-id]")).to_have_count(2)
+        expect(tools.get_by_role("button", name="Call")).to_be_visible()
     assert tools.get_by_label("to (required)").bounding_box()["width"] > 200
     assert [out_of_sight(view) + unlabelled(view) for view in (table, tools)] == [[], []]
     lab.page.set_viewport_size(VIEWPORT)

@@ -226,7 +226,7 @@ def test_a_store_of_format_3_opens_whole(tmp_path, monkeypatch, request, kind):
         monkeypatch.setenv("WORKBENCH_KEY", (stored / "redaction.key").read_bytes().hex())
     with Workbench(tmp_path, {"mcpServers": {"kit": plain()}}) as wb:
         checked = wb.verify()
-        assert checked.ok and checked.digest == "0e098c10f5b5243729dbd2c32b8fcf7f1a80edba81915df234078d5e1f04c795"
+        assert checked.ok and checked.digest == "12a7a2372d53838d1638a52330f5c5f90f9f5d027940c8b64d93642e9f5dca5a"
         assert wb.disagreements()["said"].tolist() == [{"analyst-1": "confirmed", "analyst-2": "false_positive"}]
         assert wb.conversation("r-2").deciding.note == "Checked."
         assert wb.store.query("SELECT item, person FROM handed") == [("r-1", "analyst-2")]

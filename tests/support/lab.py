@@ -180,6 +180,19 @@ class Lab:
         self.page.evaluate("limit => void (window.loadLimit = limit)", 0 if late else None)
 
     @contextmanager
+    def throttled(self, times):
+        """The browser's processor is this much slower, and widgets are late."""
+        session = self.page.context.new_cdp_session(self.page)
+        session.send("Emulation.setCPUThrottlingRate", {"rate": times})
+        self.make_widgets_late()
+        try:
+            yield
+        finally:
+            self.make_widgets_late(False)
+            session.send("Emulation.setCPUThrottlingRate", {"rate": 1})
+            session.detach()
+
+    @contextmanager
     def short_rests(self):
         """Buttons hardly rest after a click, which saves a second on each and leaves a double click less to stop it."""
         self.page.evaluate("window.restMs = 20")
