@@ -57,9 +57,10 @@ END $$;
 CREATE FUNCTION json_each(document text) RETURNS TABLE (key text, value text) LANGUAGE sql IMMUTABLE ROWS 2
 AS 'SELECT * FROM json_each_text(as_json(document))';
 
--- In place of the indexes of these names that hold texts of any length.
+-- In place of the indexes of these names that hold texts of any length. A hash index could too, but slows down with
+-- every row that has the same text.
 CREATE INDEX findings_by_rank ON findings (rank, created_at DESC, rowid);
-CREATE INDEX findings_by_item ON findings USING hash (item);
+CREATE INDEX findings_by_item ON findings USING spgist (item);
 CREATE INDEX findings_by_call ON findings (call_hash, tool);
-CREATE INDEX conversations_by_agent ON conversations USING hash (agent);
+CREATE INDEX conversations_by_agent ON conversations USING spgist (agent);
 CREATE INDEX checked_by_time ON checked (started_at);
