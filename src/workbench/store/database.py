@@ -135,7 +135,7 @@ class Store:
         return work(*arguments)
 
     def watched(self, sql: str) -> Any:
-        """One value that every call depends on. The event loop gets it as of the last ``confirmed``, or later."""
+        """A whole number that every call depends on. The event loop gets it as of the last ``confirmed``, or later."""
         return self.query(sql)[0][0]
 
     def changed_watched(self) -> None:

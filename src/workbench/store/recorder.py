@@ -16,16 +16,17 @@ INSERT_TRACE = (
     f"VALUES ({slots(TRACE_FIELDS)}, ?, ?, ?, ?, ?)"
 )
 INSERT_STEP = f"INSERT INTO steps ({', '.join(STEP_FIELDS)}, link, hash) VALUES ({slots(STEP_FIELDS)}, ?, ?)"
-# Indexed columns are left alone, which spares their pages a write.
+# Indexed columns are left alone, which spares their pages a write. PostgreSQL wants every parameter used.
 _STEP_CHANGES = [name for name in STEP_FIELDS if name not in ("trace_id", "step", "started_at")]
 _END_STEP = (
     f"UPDATE steps SET {', '.join(f'{name} = ?{STEP_FIELDS.index(name) + 1}' for name in _STEP_CHANGES)}, "
-    f"link = ?{len(STEP_FIELDS) + 1}, hash = ?{len(STEP_FIELDS) + 2} WHERE trace_id = ?1 AND step = ?2"
+    f"link = ?{len(STEP_FIELDS) + 1}, hash = ?{len(STEP_FIELDS) + 2} "
+    "WHERE trace_id = ?1 AND step = ?2 AND started_at = ?4"
 )
 _TRACE_CHANGES = [name for name in TRACE_FIELDS if name not in ("id", "started_at")]
 _END_TRACE = (
     f"UPDATE traces SET {', '.join(f'{name} = ?{TRACE_FIELDS.index(name) + 1}' for name in _TRACE_CHANGES)}, "
-    f"owner = NULL, seal = ?{len(TRACE_FIELDS) + 1} WHERE id = ?1"
+    f"owner = NULL, seal = ?{len(TRACE_FIELDS) + 1} WHERE id = ?1 AND started_at = ?3"
 )
 _CHAINED = f"SELECT {', '.join(TRACE_FIELDS)}, links, head, seal FROM traces"
 _LINK = "UPDATE traces SET links = ?, head = ? WHERE id = ?"

@@ -17,6 +17,7 @@ from workbench.config.store import Database
 from workbench.core.errors import StoreError
 from workbench.core.jsontext import loads
 from workbench.store.shared.dialect import ESCAPE, escaped, translated, unescaped
+from workbench.store.shared.pipeline import Pipeline
 
 SCHEMA = "workbench"
 #: The first halves of the keys of advisory locks: for writing, for a process that lives, and for a named job.
@@ -77,7 +78,7 @@ class Connection:
         self.writing: bool | None = None
         #: Its name among the writers, and the number of the last transaction that it tried to commit.
         self.mark = secrets.token_hex(8), 0
-        self._cursors = count()
+        self._cursors, self._pipeline = count(), Pipeline(self.driver.pgconn)
         self._abandoned: list[str] = []
 
     def __del__(self) -> None:
@@ -105,19 +106,13 @@ class Connection:
 
     def together(self, statements: Sequence[tuple[str, Sequence[Any]]]) -> Any:
         """One transaction, in one exchange with the server. Gives the first statement's row."""
-        cursors, failure = [], None
-        try:
-            with self.driver.pipeline():
-                # An error that left the block would make psycopg log a second one.
-                try:
-                    cursors = [self.execute(*each) for each in statements]
-                except psycopg.Error as error:
-                    failure = error
-        except psycopg.Error as error:
-            failure = failure or error
-        if failure:
-            raise failure
-        return cursors[0].fetchone()
+        ready = [(translated(sql).sql, bound(values)) for sql, values in statements]
+        with self.driver.lock:
+            try:
+                return self._pipeline.run(ready)
+            except BaseException:
+                self.driver.close()
+                raise
 
     def begin(self, wait: float) -> None:
         """Open a transaction beside which no other writes. A ``wait`` of 0 has no end."""
@@ -147,6 +142,8 @@ class Connection:
     def roll_back(self) -> None:
         self.writing = None
         if not self.driver.closed and self.driver.info.transaction_status != TransactionStatus.IDLE:
+            # psycopg drops every prepared statement after a rollback.
+            self._pipeline.prepared.clear()
             try:
                 self.native("ROLLBACK")
             except psycopg.Error:
