@@ -16,7 +16,7 @@ from workbench.core.errors import UsageError, did_you_mean
 from workbench.core.jsontext import content_hash, dumps, loads
 from workbench.core.trace import CALL_KINDS, USAGE_ORIGINS, Trace, timestamps
 from workbench.store import rows
-from workbench.store.database import Store, between
+from workbench.store.database import LISTED, Store, between
 from workbench.store.outcomes import DISPUTED, Outcomes, deciding
 from workbench.store.rows import STEP_FIELDS, TRACE_FIELDS
 from workbench.store.traces import CONVERSATION, TRACES, Traces
@@ -202,7 +202,7 @@ class Conversations:
 
     def labels_of(self, trace_ids: Iterable[str]) -> dict[str, tuple[str | None, str | None]]:
         """The agent and version of each of these traces."""
-        select = f"SELECT t.id, c.agent, c.version FROM {TRACES} WHERE t.id IN (SELECT value FROM json_each(?))"
+        select = f"SELECT t.id, c.agent, c.version FROM {TRACES} WHERE t.id {LISTED}"
         return {key: (agent, version) for key, agent, version in self._store.query(select, [dumps([*trace_ids])])}
 
     def _listed(self, among: Among, columns: Sequence[str]) -> list[Any]:
@@ -213,7 +213,7 @@ class Conversations:
     def described(self, ids: list[str]) -> dict[str, Conversation]:
         """Each with all that is known of it but its traces."""
         made = {each: Conversation(each) for each in ids}
-        select = f"SELECT id, {', '.join(_FACTS)} FROM conversations WHERE id IN (SELECT value FROM json_each(?))"
+        select = f"SELECT id, {', '.join(_FACTS)} FROM conversations WHERE id {LISTED}"
         for key, agent, version, environment, user, system, tools, metadata in self._store.query(select, [dumps(ids)]):
             system, tools, metadata = self._value(system), self._value(tools) or [], rows.parsed(metadata) or {}
             made[key] = Conversation(key, agent, version, environment, user, system, tools, metadata)

@@ -11,7 +11,7 @@ from workbench.core.examination import Examination
 from workbench.core.finding import SEVERITIES, Finding
 from workbench.core.jsontext import Json, dumps, loads
 from workbench.core.trace import timestamps
-from workbench.store.database import Db, Store, between, slots
+from workbench.store.database import LISTED, Db, Store, between, slots
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -38,7 +38,7 @@ _ALIKE = ("item", "call_hash", "tool", "origin", "subject", "kind", "source")
 _SEARCHED = 4000
 SELECT = f"SELECT {', '.join(_FIELDS)} FROM findings"
 #: A condition on a JSON list of ids, which may be longer than SQLite lets a list of parameters be.
-AMONG = "id IN (SELECT value FROM json_each(?))"
+AMONG = f"id {LISTED}"
 
 
 class Findings:

@@ -10,7 +10,7 @@ from typing import Any
 from workbench.core.conversation import SOURCES, Outcome
 from workbench.core.errors import UsageError
 from workbench.core.jsontext import dumps
-from workbench.store.database import Store
+from workbench.store.database import LISTED, Store
 from workbench.store.rows import stored_name, stored_text
 
 MAX_NOTE = 10_000
@@ -52,7 +52,7 @@ class Outcomes:
 
     def of(self, conversations: Sequence[str]) -> dict[str, list[Outcome]]:
         """For each of these that has any, its outcomes, oldest first."""
-        where = "conversation IN (SELECT value FROM json_each(?))"
+        where = f"conversation {LISTED}"
         found: dict[str, list[Outcome]] = {}
         select = f"SELECT {_COLUMNS} FROM outcomes WHERE {where} ORDER BY number"
         for row in self._store.query(select, [dumps(conversations)]):

@@ -10,11 +10,10 @@ from workbench.core.jsontext import dumps
 from workbench.core.problem import Mark, Occurrence
 from workbench.store.checked import where
 from workbench.store.conversations import Among
-from workbench.store.database import Store, upsert
+from workbench.store.database import LISTED, Store, upsert
 from workbench.store.rows import stored_name, stored_text
 
 MAX_TEXT = 10_000
-_LISTED = "IN (SELECT value FROM json_each(?))"
 _OCCURRENCE = ("problem", "conversation", "trace_id", "step", "at", "recovered", "fault", "detail")
 
 
@@ -59,9 +58,9 @@ class ProblemRecords:
 
     def forget(self, conversations: Sequence[str], kinds: Sequence[str] | None = None) -> None:
         """Drop the occurrences in these conversations: all, or those of some kinds."""
-        delete, values = f"DELETE FROM occurrences WHERE conversation {_LISTED}", [dumps(conversations)]
+        delete, values = f"DELETE FROM occurrences WHERE conversation {LISTED}", [dumps(conversations)]
         if kinds is not None:
-            delete += f" AND (SELECT kind FROM problems WHERE id = problem) {_LISTED}"
+            delete += f" AND (SELECT kind FROM problems WHERE id = problem) {LISTED}"
             values.append(dumps(kinds))
         with self._store.transaction() as db:
             db.execute(delete, values)
@@ -87,7 +86,7 @@ class ProblemRecords:
     def hits(self, among: Among, problems: Sequence[str] | None = None) -> list[Hit]:
         condition, values = where(among)
         if problems is not None:
-            condition, values = f"{condition} AND problem {_LISTED}", [*values, dumps(problems)]
+            condition, values = f"{condition} AND problem {LISTED}", [*values, dumps(problems)]
         # A short period is quickest through its conversations, and all time through the occurrences.
         tables = "occurrences o CROSS JOIN checked c" if among.since is None else "checked c CROSS JOIN occurrences o"
         select = (
@@ -99,7 +98,7 @@ class ProblemRecords:
 
     def occurrences(self, problems: Sequence[str], conversations: Sequence[str]) -> list[Occurrence]:
         """Oldest first."""
-        wanted = f"conversation {_LISTED} AND +problem {_LISTED}"
+        wanted = f"conversation {LISTED} AND +problem {LISTED}"
         select = f"SELECT {', '.join(_OCCURRENCE)} FROM occurrences WHERE {wanted} ORDER BY at, rowid"
         found = map(Occurrence._make, self._store.query(select, [dumps(conversations), dumps(problems)]))
         return [each if each.recovered is None else each._replace(recovered=bool(each.recovered)) for each in found]

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from workbench.core.jsontext import dumps
-from workbench.store.database import Store
+from workbench.store.database import LISTED, Store
 
 _SELECT = "SELECT id, conversation, opening, tip, path FROM threads"
 #: This much of a path is in its index.
@@ -39,7 +39,7 @@ class Threads:
 
     def ending_at(self, tips: Sequence[str]) -> Iterator[Thread]:
         """Longest first."""
-        return self._found("tip IN (SELECT value FROM json_each(?)) ORDER BY length(path) DESC, rowid", [dumps(tips)])
+        return self._found(f"tip {LISTED} ORDER BY length(path) DESC, rowid", [dumps(tips)])
 
     def is_taken(self, name: str) -> bool:
         """Whether a thread or its conversation has this id."""
@@ -52,7 +52,7 @@ class Threads:
 
     def conversations_of(self, trace_ids: Sequence[str]) -> dict[str, str | None]:
         """For those of these traces that are stored, the conversation; None for one that is its own."""
-        select = "SELECT id, conversation FROM traces WHERE id IN (SELECT value FROM json_each(?))"
+        select = f"SELECT id, conversation FROM traces WHERE id {LISTED}"
         return dict(self._store.query(select, [dumps(trace_ids)]))
 
     def _found(self, where: str, values: Sequence[str]) -> Iterator[Thread]:

@@ -61,6 +61,6 @@ AS 'SELECT * FROM json_each_text(as_json(document))';
 -- every row that has the same text.
 CREATE INDEX findings_by_rank ON findings (rank, created_at DESC, rowid);
 CREATE INDEX findings_by_item ON findings USING spgist (item);
-CREATE INDEX findings_by_call ON findings (call_hash, tool);
+CREATE INDEX findings_by_call ON findings (call_hash);
 CREATE INDEX conversations_by_agent ON conversations USING spgist (agent);
 CREATE INDEX checked_by_time ON checked (started_at);
