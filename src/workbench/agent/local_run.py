@@ -232,8 +232,9 @@ def _missing(call: LocalCall) -> list[Parameter]:
 
 
 def _asking_for(call: LocalCall) -> str:
-    wanted = [
-        f"{each.name} ({each.description[:160].rstrip('.')})" if each.description else each.name
-        for each in _missing(call)
-    ]
+    about = {each.name: each.description[:160].rstrip(".") for each in _missing(call)}
+    if len(about) > 1 and any(about.values()):
+        listed = "\n".join(f"- {name}{text and f': {text}'}" for name, text in about.items())
+        return f"{call.name} needs {' and '.join(about)}, which the request does not give.\n\n{listed}"
+    wanted = [f"{name} ({text})" if text else name for name, text in about.items()]
     return f"{call.name} needs {' and '.join(wanted)}, which the request does not give."

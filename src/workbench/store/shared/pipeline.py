@@ -36,7 +36,7 @@ class Pipeline:
         return [int(value) if (value := first.get_value(0, place)) else None for place in range(first.nfields)]
 
     def _results(self) -> list[PGresult]:
-        libpq, found = self._libpq, []
+        libpq, found = self._libpq, list[PGresult]()
         while libpq.flush():
             self._wait(selectors.EVENT_READ | selectors.EVENT_WRITE)
         while True:
