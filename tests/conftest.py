@@ -48,6 +48,21 @@ def server():
         yield running
 
 
+@pytest.fixture(scope="session")
+def _bank():
+    from tests.support.servers.bank import Bank
+
+    with Bank().serving() as serving:
+        yield serving
+
+
+@pytest.fixture
+def bank(_bank):
+    _bank.reset()
+    yield _bank
+    _bank.go_on.set()
+
+
 @pytest.fixture
 def cli():
     """Runs a command in this process: ``cli("verify", "--home", path)``."""

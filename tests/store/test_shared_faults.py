@@ -16,7 +16,6 @@ from tests.proxy.conftest import Proxy
 from tests.store.test_faults import assert_kept, writer
 from tests.support.chats import refused
 from tests.support.postgres import KEY, PASSWORD, Postgres, Relay
-from tests.support.servers.bank import Bank
 from tests.support.servers.launch import plain, until
 from tests.writes.skills import SKILLS
 from workbench import Workbench, WorkbenchError
@@ -32,18 +31,6 @@ def relay(postgres, team, monkeypatch):
     with closing(Relay(postgres)) as made:
         monkeypatch.setenv("WORKBENCH_STORE", postgres.url(team, port=made.port))
         yield made
-
-
-@pytest.fixture(scope="module")
-def _bank():
-    with Bank().serving() as bank:
-        yield bank
-
-
-@pytest.fixture
-def bank(_bank):
-    _bank.reset()
-    return _bank
 
 
 @pytest.mark.usefixtures("postgres")

@@ -1,20 +1,6 @@
 import pytest
 
-from tests.support.servers.bank import Bank
 from tests.writes.skills import POLICY, SKILLS
-
-
-@pytest.fixture(scope="session")
-def _bank():
-    with Bank().serving() as serving:
-        yield serving
-
-
-@pytest.fixture
-def bank(_bank):
-    _bank.reset()
-    yield _bank
-    _bank.go_on.set()
 
 
 @pytest.fixture

@@ -14,6 +14,7 @@ from pathlib import Path
 from typing import cast
 from zipfile import ZIP_DEFLATED, BadZipFile, ZipFile
 
+from workbench.config.key import KEY_FILE
 from workbench.core.errors import StoreError, UsageError
 from workbench.core.jsontext import dumps, loads
 from workbench.core.rates import counted
@@ -23,10 +24,10 @@ from workbench.store.migrations import VERSION
 from workbench.store.waiting import all_waiting
 from workbench.tables.write import replacing
 
-_ABOUT, _STORE, _KEY = "backup.json", "store.db", "redaction.key"
+_ABOUT, _STORE = "backup.json", "store.db"
 _FORMAT = {"format": "workbench-backup", "version": 1}
 _FOLDERS = ("suspended", "archive")
-_MEMBER = re.compile(rf"{re.escape(_STORE)}|{re.escape(_KEY)}|(?:{'|'.join(_FOLDERS)})/\w[\w.-]*")
+_MEMBER = re.compile(rf"{re.escape(_STORE)}|{re.escape(KEY_FILE)}|(?:{'|'.join(_FOLDERS)})/\w[\w.-]*")
 
 
 @dataclass(frozen=True, repr=False)
@@ -65,7 +66,7 @@ def back_up(store: Store, state: Path, target: Path) -> Backup:
         with ZipFile(draft, "w", ZIP_DEFLATED, compresslevel=1, strict_timestamps=False) as archive:
             archive.writestr(_ABOUT, dumps({**_FORMAT, "made_at": made_at}))
             archive.write(copy, _STORE)
-            archive.writestr(_KEY, store.redactor.key)
+            archive.writestr(KEY_FILE, store.redactor.key)
             for path in sorted(state.glob("archive/[!.]*")):
                 archive.write(path, path.relative_to(state))
             for name, content in waiting.items():
@@ -92,7 +93,7 @@ def refuse_to_replace(state: Path, *, replace: bool) -> None:
 
 def install(ready: Path, state: Path, *folders: str) -> Path | None:
     """Move a store, its key and these folders into ``state``. Gives the folder to which the old ones were moved."""
-    names = (_KEY, *folders, f"{_STORE}-wal", f"{_STORE}-shm", _STORE)
+    names = (KEY_FILE, *folders, f"{_STORE}-wal", f"{_STORE}-shm", _STORE)
     aside = None
     if old := [state / name for name in reversed(names) if (state / name).exists()]:
         aside = Path(tempfile.mkdtemp(prefix=time.strftime("replaced-%Y-%m-%d-"), dir=state))
@@ -137,7 +138,7 @@ def _unpack(source: Path, folder: Path) -> tuple[float, int, int]:
             about = loads(archive.read(_ABOUT))
             if about["version"] != _FORMAT["version"]:
                 raise newer
-            for name in {_STORE, _KEY, *filter(_MEMBER.fullmatch, archive.namelist())}:
+            for name in {_STORE, KEY_FILE, *filter(_MEMBER.fullmatch, archive.namelist())}:
                 (path := folder / name).parent.mkdir(mode=0o700, exist_ok=True)
                 path.touch(mode=0o600)
                 with archive.open(name) as packed, path.open("wb") as file:

@@ -29,7 +29,7 @@ from workbench.store.backlog import CALL_WAIT_SECONDS
 from workbench.store.database import LISTED, Backlog, Change, Statements, Store
 from workbench.store.shared import schema
 from workbench.store.shared.connection import JOB, LIVING, Connection, explained, will_pass
-from workbench.store.shared.writer import Writer
+from workbench.store.shared.writer import RETRY_SECONDS, Writer
 from workbench.text.redact import Redactor
 
 T = TypeVar("T")
@@ -38,7 +38,6 @@ T = TypeVar("T")
 GRACE_SECONDS = 10.0
 #: How long a read waits for this process's own writes.
 _OWN_WRITES_SECONDS = 2.0
-_RETRY_SECONDS = 0.25
 _THREADS = 4
 _MOST_COUNTED = 200_000
 _ESTIMATE = (
@@ -320,7 +319,7 @@ class SharedStore(Store):
                 if not lost or (pause and time.monotonic() > deadline):
                     raise self.explained(error) from error
             time.sleep(pause)
-            pause = _RETRY_SECONDS
+            pause = RETRY_SECONDS
 
     @contextmanager
     def _explaining(self) -> Iterator[None]:

@@ -29,7 +29,7 @@ if TYPE_CHECKING:
     from workbench.store.shared.shared_store import SharedStore
 
 BEAT_SECONDS = 2.0
-_RETRY_SECONDS = 0.25
+RETRY_SECONDS = 0.25
 _LAST_TRY_SECONDS = 2.0
 _AT_ONCE = 500
 _BEGIN = "SELECT begin_writing(?, ?, ?)"
@@ -115,7 +115,7 @@ class Writer:
         singly = 0
         while not self._closing:
             if not self._queue:
-                self._wake.wait(_RETRY_SECONDS if self._store.behind else BEAT_SECONDS)
+                self._wake.wait(RETRY_SECONDS if self._store.behind else BEAT_SECONDS)
                 self._wake.clear()
             batch: list[_Queued] = []
             try:
@@ -130,7 +130,7 @@ class Writer:
                 if will_pass(error) or will_pass(error.__cause__):
                     self._entered = None
                     self._store.fall_behind(failure)
-                    time.sleep(_RETRY_SECONDS)
+                    time.sleep(RETRY_SECONDS)
                 elif len(batch) > 1:
                     singly = len(batch)
                 elif self._queue:
